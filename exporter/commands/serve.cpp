@@ -9,6 +9,7 @@
 #include "exporter/sampler.hpp"
 #include "exporter/version.hpp"
 #include "os/signals.hpp"
+#include "os/supervisor.hpp"
 
 namespace exporter {
 namespace {
@@ -22,6 +23,7 @@ constexpr model::Seconds wake_every{10};
 
 void serve(const Settings& settings) {
   const os::StopSignals stop;
+  const os::Supervisor supervisor;
   Sampler sampler{settings, serving_pace, fork_profiler(settings, serving_pace)};
   std::optional<Recorder> recorder;
   if (settings.records_history) recorder.emplace(settings, sampler);
@@ -35,11 +37,15 @@ void serve(const Settings& settings) {
   };
   const HttpServer server{settings.listen_address, std::move(routes)};
   spdlog::info("mitigation_exporter {} is listening on http://{}/", version(), to_string(server.address()));
+  supervisor.ready();
 
+  const auto longest_sleep = std::min(wake_every, supervisor.alive_every().value_or(wake_every));
   do {
     if (recorder && recorder->until_due() <= model::Seconds{}) recorder->record();
     sampler.sample(longest_unsampled);
-  } while (!stop.wait(recorder ? std::clamp(recorder->until_due(), {}, wake_every) : wake_every));
+    supervisor.alive();  // after the sample, so that a sampler that is stuck gets us restarted
+  } while (!stop.wait(recorder ? std::clamp(recorder->until_due(), {}, longest_sleep) : longest_sleep));
+  supervisor.stopping();
   spdlog::info("stopping");
   if (recorder) recorder->finish();
 }

@@ -1,0 +1,42 @@
+#include "os/supervisor.hpp"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cstddef>
+#include <cstdlib>
+
+#include "model/text.hpp"
+#include "os/descriptor.hpp"
+
+namespace os {
+namespace {
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): there is only one thread yet
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Supervisor::Supervisor() : socket_{variable("NOTIFY_SOCKET")} {
+  if (socket_.starts_with('@')) socket_.front() = '\0';  // an abstract address
+  const auto microseconds = model::to_number<std::uint64_t>(variable("WATCHDOG_USEC")).value_or(0);
+  const auto watched = model::to_number<pid_t>(variable("WATCHDOG_PID")).value_or(::getpid());
+  if (microseconds > 0 && watched == ::getpid()) alive_every_ = std::chrono::microseconds{microseconds / 3};
+}
+
+void Supervisor::alive() const {
+  if (alive_every_) tell("WATCHDOG=1");
+}
+
+void Supervisor::tell(std::string_view message) const {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (socket_.empty() || socket_.size() >= sizeof address.sun_path) return;
+  socket_.copy(static_cast<char*>(address.sun_path), socket_.size());
+  const auto length = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + socket_.size());
+  const Descriptor socket{::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+  ::sendto(socket.get(), message.data(), message.size(), MSG_NOSIGNAL, reinterpret_cast<sockaddr*>(&address), length);
+}
+
+}  // namespace os
