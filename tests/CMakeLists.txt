@@ -1,12 +1,13 @@
-find_package(Catch2 2 CONFIG REQUIRED)
+find_package(Catch2 CONFIG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(accuracy|fleet)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(accuracy|fleet|fuzz|ports)/")
 add_executable(unit_tests ${sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(unit_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE exporter Catch2::Catch2 fmt::fmt)
-target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(unit_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+                                              CATCH2_MAJOR_VERSION=${Catch2_VERSION_MAJOR})
 target_compile_options(unit_tests PRIVATE -O0)  # they take far longer to optimise than to run
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_test(NAME unit_tests COMMAND unit_tests)

@@ -1,12 +1,10 @@
 #include "collectors/collection.hpp"
 
-#include <catch2/catch.hpp>
-
+#include "support/catch.hpp"
 #include "support/scratch.hpp"
 
 namespace {
 
-using Catch::Contains;
 using model::Health;
 
 struct Host : Scratch {

@@ -1,13 +1,11 @@
 #include "collectors/servers/mysql_login.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
 namespace {
 
-using Catch::Contains;
 using Tls = collectors::MysqlLogin::Tls;
 
 collectors::MysqlLogin login_with(const std::string& lines) {

@@ -2,13 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
-
+#include "support/catch.hpp"
 #include "support/scratch.hpp"
 
 namespace {
-
-using Catch::Contains;
 
 // Under init, an nginx master (10) with two workers, on port 80.
 struct ProcessTable : Scratch {

@@ -1,5 +1,3 @@
-#include <catch2/catch.hpp>
-
 #include "collectors/cpu.hpp"
 #include "collectors/cpuinfo.hpp"
 #include "collectors/disk.hpp"
@@ -7,6 +5,7 @@
 #include "collectors/vmstat.hpp"
 #include "model/text.hpp"
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
 namespace {

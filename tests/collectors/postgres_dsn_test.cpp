@@ -1,11 +1,9 @@
 #include "collectors/servers/postgres_dsn.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
-using Catch::Contains;
 using collectors::postgres_target;
 
 TEST_CASE("both forms of connection string keep their values") {

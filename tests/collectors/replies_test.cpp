@@ -1,14 +1,12 @@
 #include "collectors/servers/replies.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "collectors/servers/exposition.hpp"
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
 namespace {
 
-using Catch::Contains;
 using model::Unit;
 using model::WorkCounts;
 

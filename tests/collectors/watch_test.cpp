@@ -1,8 +1,8 @@
 #include "collectors/servers/watch.hpp"
 
-#include <catch2/catch.hpp>
 #include <thread>
 
+#include "support/catch.hpp"
 #include "support/time.hpp"
 
 namespace {

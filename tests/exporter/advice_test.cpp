@@ -1,11 +1,8 @@
-#include <catch2/catch.hpp>
-
 #include "exporter/render/advice_text.hpp"
+#include "support/catch.hpp"
 #include "support/host.hpp"
 
 namespace {
-
-using Catch::Contains;
 
 struct AdvisedHost : PretendHost {
   AdvisedHost() { profile = profile_of({{"postgres", database_tally(10000)}}); }

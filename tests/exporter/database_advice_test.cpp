@@ -1,11 +1,8 @@
-#include <catch2/catch.hpp>
-
 #include "exporter/render/advice_text.hpp"
 #include "model/snapshot.hpp"
+#include "support/catch.hpp"
 
 namespace {
-
-using Catch::Contains;
 
 // Rates, of a server whose clients give no cause for advice.
 struct Clients {

@@ -1,17 +1,15 @@
 #include "exporter/flags.hpp"
 
-#include <catch2/catch.hpp>
 #include <sstream>
 
 #include "exporter/duration.hpp"
 #include "exporter/http/gzip.hpp"
 #include "model/text.hpp"
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
 namespace {
-
-using Catch::Contains;
 
 exporter::Settings parse(std::string_view line) {
   const auto words = model::words(line);

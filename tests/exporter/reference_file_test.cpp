@@ -1,15 +1,12 @@
 #include "exporter/reference_file.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "os/errors.hpp"
 #include "os/file.hpp"
+#include "support/catch.hpp"
 #include "support/host.hpp"
 #include "support/random.hpp"
 
 namespace {
-
-using Catch::Contains;
 
 // Written by the first release that had the format. Never regenerate it.
 std::string first_format() { return os::read_file(SOURCE_FOLDER "/tests/formats/reference-1.json"); }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <catch2/catch.hpp>
 #include <fstream>
 
 #include "collectors/collection.hpp"
@@ -12,13 +11,13 @@
 #include "exporter/render/terminal.hpp"
 #include "model/tracker.hpp"
 #include "os/file.hpp"
+#include "support/catch.hpp"
 #include "support/host.hpp"
 #include "support/patched_host.hpp"
 #include "support/time.hpp"
 
 namespace {
 
-using Catch::Contains;
 using model::Seconds;
 
 // With UPDATE_EXPECTED set, writes the file first. Read the diff before you commit it.

@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
-#include <catch2/catch.hpp>
-
 #include "exporter/sources/csv.hpp"
 #include "exporter/sources/csv_numbers.hpp"
 #include "exporter/sources/selector.hpp"
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/patched_host.hpp"
 #include "support/scratch.hpp"
 
@@ -79,7 +78,7 @@ TEST_CASE("a damaged CSV file gives an error that names it, or evidence that can
             model::Verdict::unchanged);
     } catch (const std::runtime_error& error) {
       CHECK(round > 0);
-      CHECK_THAT(error.what(), Catch::Contains("data.csv: "));
+      CHECK_THAT(error.what(), Contains("data.csv: "));
     }
   }
 }

@@ -1,10 +1,9 @@
 #include "exporter/history/store.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "exporter/history/archive.hpp"
 #include "os/errors.hpp"
 #include "os/file.hpp"
+#include "support/catch.hpp"
 #include "support/patched_host.hpp"
 #include "support/scratch.hpp"
 

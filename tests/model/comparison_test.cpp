@@ -1,6 +1,5 @@
-#include <catch2/catch.hpp>
-
 #include "model/comparison/evidence.hpp"
+#include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
 namespace {

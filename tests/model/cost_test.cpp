@@ -1,7 +1,6 @@
-#include <catch2/catch.hpp>
-
 #include "model/quantile.hpp"
 #include "model/tracker.hpp"
+#include "support/catch.hpp"
 #include "support/host.hpp"
 #include "support/random.hpp"
 #include "support/time.hpp"

@@ -1,7 +1,6 @@
-#include <catch2/catch.hpp>
-
 #include "model/history/journal.hpp"
 #include "model/history/side_by_side.hpp"
+#include "support/catch.hpp"
 #include "support/host.hpp"
 #include "support/patched_host.hpp"
 

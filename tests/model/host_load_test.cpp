@@ -1,7 +1,6 @@
-#include <catch2/catch.hpp>
-
 #include "model/cpu_load.hpp"
 #include "model/disk_load.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/time.hpp"
 

@@ -1,13 +1,11 @@
 #include "model/history/load.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "exporter/render/report.hpp"
+#include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
 namespace {
 
-using Catch::Contains;
 using model::SourceSeries;
 
 struct TwoSides {

@@ -1,11 +1,9 @@
-#include <catch2/catch.hpp>
-
+#include "support/catch.hpp"
 #include "support/host.hpp"
 #include "support/random.hpp"
 
 namespace {
 
-using Catch::Contains;
 using model::Part;
 using Names = std::set<std::string>;
 

@@ -1,7 +1,6 @@
 #include "model/postgres_load.hpp"
 
-#include <catch2/catch.hpp>
-
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/time.hpp"
 

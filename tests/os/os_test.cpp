@@ -1,13 +1,10 @@
 #include <sys/stat.h>
 
-#include <catch2/catch.hpp>
-
 #include "os/file.hpp"
 #include "os/utf8.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/scratch.hpp"
-
-using Catch::Contains;
 
 TEST_CASE("a file that cannot be read is named, with the cause") {
   const Scratch scratch;

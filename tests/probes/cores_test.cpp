@@ -1,8 +1,7 @@
 #include "probes/cores.hpp"
 
-#include <catch2/catch.hpp>
-
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/scratch.hpp"
 

@@ -1,7 +1,6 @@
-#include <catch2/catch.hpp>
-
 #include "probes/profiler/services.hpp"
 #include "probes/profiler/tallier.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/scratch.hpp"
 #include "support/time.hpp"

@@ -1,10 +1,10 @@
 #include "probes/runner.hpp"
 
-#include <catch2/catch.hpp>
 #include <future>
 #include <thread>
 
 #include "os/errors.hpp"
+#include "support/catch.hpp"
 #include "support/random.hpp"
 
 namespace {
@@ -153,7 +153,7 @@ TEST_CASE_METHOD(World, "with no CPU to use, the probe says why and waits") {
   const auto all_cores = std::exchange(cores, {});
   const auto timings = run(probes, Seconds{60});
   CHECK(timings.outcome.health == Health::unavailable);
-  CHECK_THAT(timings.outcome.cause, Catch::Contains("isolated"));
+  CHECK_THAT(timings.outcome.cause, Contains("isolated"));
   CHECK(timings.fastest() == nullptr);
 
   cores = all_cores;
@@ -171,7 +171,7 @@ TEST_CASE_METHOD(World, "a probe that fails does not stop the others") {
 TEST_CASE_METHOD(World, "a cost that the clock cannot see is a failure, not zero") {
   cost = [] { return Seconds{}; };
   auto probes = runner({entry("probe")});
-  CHECK_THAT(run(probes, Seconds{30}).outcome.cause, Catch::Contains("too coarse"));
+  CHECK_THAT(run(probes, Seconds{30}).outcome.cause, Contains("too coarse"));
 }
 
 TEST_CASE_METHOD(World, "a difference may be nothing, and is never less") {
@@ -208,7 +208,7 @@ TEST_CASE_METHOD(World, "a blocking probe that hangs stalls no other, is not sta
   auto probes = runner({{"disk", "", probes::Blocking{hang, Seconds{30}}}, entry("probe")});
   const auto& disk = probes.timings().probes.at("disk");
   CHECK(run(probes, Seconds{300}).fastest() != nullptr);
-  CHECK_THAT(disk.outcome.cause, Catch::Contains("has not returned"));
+  CHECK_THAT(disk.outcome.cause, Contains("has not returned"));
   CHECK(*starts <= 1);
 
   disk_answers.set_value();
