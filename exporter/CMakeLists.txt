@@ -1,7 +1,8 @@
 add_layer(exporter
   USES collectors probes
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
-        ZLIB::ZLIB SQLiteCpp ${csv_library})
+        ZLIB::ZLIB SQLiteCpp ${csv_library} yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
+        PkgConfig::crypt)
 target_compile_definitions(exporter PRIVATE EXPORTER_VERSION="${PROJECT_VERSION}")
 
 add_executable(mitigation_exporter main.cpp)

@@ -21,6 +21,12 @@ model::Seconds parse_watch_time(std::string_view text) {
   return duration;
 }
 
+model::Seconds parse_sample_reuse(std::string_view text) {
+  const auto time = parse_duration(text);
+  if (time > std::chrono::seconds{15}) throw os::ParseError{"expected at most 15s"};
+  return time;
+}
+
 std::size_t parse_database_limit(std::string_view text) {
   const auto limit = model::to_number<std::size_t>(text);
   if (limit && *limit <= 10000) return *limit;

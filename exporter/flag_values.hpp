@@ -21,6 +21,7 @@ Enum parse_choice(std::string_view text) {
 Format parse_text_or_json(std::string_view text);
 double parse_budget(std::string_view text);
 model::Seconds parse_watch_time(std::string_view text);
+model::Seconds parse_sample_reuse(std::string_view text);
 std::size_t parse_database_limit(std::string_view text);
 std::string parse_telemetry_path(std::string_view text);
 std::filesystem::path parse_folder(std::string_view text);

@@ -35,6 +35,12 @@ void add_common_flags(CLI::App& app, Settings& settings) {
             settings.listen_address, parse_address);
   add_value(app, {"--web.telemetry-path", "PATH", "/metrics", "Where the metrics are served"}, settings.telemetry_path,
             parse_telemetry_path);
+  add_action(app, {"--web.config.file", "FILE", "", "Passwords and TLS, in the YAML of other Prometheus exporters"},
+             [&settings](const std::string& path) {
+               settings.web_config = path.empty() ? std::nullopt : std::optional{parse_file(path)};
+             });
+  add_value(app, {"--web.sample-reuse", "TIME", "1s", "Scrapes this close share one sample; 0s is for benchmarks"},
+            settings.reuse_samples_for, parse_sample_reuse);
   add_value(app, {"--path.procfs", "FOLDER", "/proc", "Where the host's procfs is mounted"}, settings.sources.procfs,
             parse_folder);
   add_value(app, {"--path.sysfs", "FOLDER", "/sys", "Where the host's sysfs is mounted"}, settings.sources.sysfs,

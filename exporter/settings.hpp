@@ -39,6 +39,8 @@ struct Settings {
 
   Address listen_address;
   std::string telemetry_path;
+  std::optional<std::filesystem::path> web_config;
+  model::Seconds reuse_samples_for{};
 
   Format format{};
   model::Seconds duration{};

@@ -20,6 +20,7 @@ class Descriptor {
   }
 
   [[nodiscard]] int get() const { return number_; }
+  void release() { number_ = -1; }  // to a new owner
 
  private:
   int number_;

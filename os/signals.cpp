@@ -18,4 +18,11 @@ bool StopSignals::wait(model::Seconds timeout) const {
   return ::sigtimedwait(&signals_, nullptr, &limit) > 0;
 }
 
+void ignore_broken_pipes_in_this_thread() {
+  sigset_t broken_pipe{};
+  ::sigemptyset(&broken_pipe);
+  ::sigaddset(&broken_pipe, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+}
+
 }  // namespace os

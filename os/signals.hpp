@@ -18,4 +18,7 @@ class StopSignals {
   sigset_t signals_{};
 };
 
+// A TLS library may write to a socket whose other end has gone.
+void ignore_broken_pipes_in_this_thread();
+
 }  // namespace os

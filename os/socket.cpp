@@ -19,12 +19,20 @@ namespace {
 using Addresses = std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>;
 
 Addresses look_up(const std::string& host, std::uint16_t port) {
-  const addrinfo wanted{.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+  const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found); error != 0) {
     throw std::runtime_error{"cannot resolve " + host + ": " + ::gai_strerror(error)};
   }
   return {found, &::freeaddrinfo};
+}
+
+void set_option(int socket, int level, int option, int value) {
+  ::setsockopt(socket, level, option, &value, sizeof value);
+}
+
+Descriptor new_stream_socket(int family) {
+  return Descriptor{::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
 }
 
 // Empty for a Unix socket.
@@ -42,18 +50,34 @@ std::pair<std::string, std::uint16_t> address_at(int (*end)(int, sockaddr*, sock
 
 }  // namespace
 
-std::string resolve_ipv4(const std::string& host) {
-  const auto address = look_up(host, 0);
-  std::array<char, NI_MAXHOST> dotted{};
-  ::getnameinfo(address->ai_addr, address->ai_addrlen, dotted.data(), dotted.size(), nullptr, 0, NI_NUMERICHOST);
-  return dotted.data();
+Descriptor listen_at(const std::string& host, std::uint16_t port) {
+  const char* const everywhere = new_stream_socket(AF_INET6).get() >= 0 ? "::" : "0.0.0.0";
+  const auto addresses = look_up(host.empty() ? everywhere : host, port);
+  // As in Go, a name that has both kinds, such as localhost, means IPv4.
+  const addrinfo* chosen = addresses.get();
+  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+  if (chosen == nullptr) chosen = addresses.get();
+
+  const auto failure = "cannot listen on port " + std::to_string(port) + (host.empty() ? "" : " of " + host);
+  auto socket = new_stream_socket(chosen->ai_family);
+  set_option(checked(socket.get(), failure), SOL_SOCKET, SO_REUSEADDR, 1);
+  set_option(socket.get(), IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  set_option(socket.get(), IPPROTO_TCP, TCP_NODELAY, 1);
+  checked(::bind(socket.get(), chosen->ai_addr, chosen->ai_addrlen), failure);
+  checked(::listen(socket.get(), SOMAXCONN), failure);
+  return socket;
 }
 
-void knock(const std::string& ipv4, std::uint16_t port) {
-  const auto address = look_up(ipv4, port);
-  const Descriptor socket{::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-  if (socket.get() >= 0) static_cast<void>(::connect(socket.get(), address->ai_addr, address->ai_addrlen));
+Descriptor start_connecting_to_loopback(std::uint16_t port) {
+  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  auto socket = new_stream_socket(AF_INET);
+  checked(socket.get(), "cannot make a socket");
+  const int result = ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
+  checked(errno == EINPROGRESS ? 0 : result, "cannot connect");
+  return socket;
 }
+
+std::pair<std::string, std::uint16_t> own_address(int socket) { return address_at(::getsockname, socket); }
 
 bool peer_has_closed(int socket) {
   pollfd watched{.fd = socket, .events = POLLRDHUP};
@@ -61,11 +85,10 @@ bool peer_has_closed(int socket) {
 }
 
 void give_up_on_vanished_host(int socket) {
-  const auto set = [&](int level, int option, int value) { ::setsockopt(socket, level, option, &value, sizeof value); };
-  set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
-  set(IPPROTO_TCP, TCP_KEEPINTVL, 5);
-  set(IPPROTO_TCP, TCP_USER_TIMEOUT, 10000);
+  set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 30);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 5);
+  set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, 10000);
 }
 
 Peer tcp_peer(std::string_view host, std::string_view own_host, std::uint16_t port) {
@@ -74,7 +97,7 @@ Peer tcp_peer(std::string_view host, std::string_view own_host, std::uint16_t po
 
 Peer peer_of(int socket) {
   const auto [host, port] = address_at(::getpeername, socket);
-  if (!host.empty()) return tcp_peer(host, address_at(::getsockname, socket).first, port);
+  if (!host.empty()) return tcp_peer(host, own_address(socket).first, port);
   ucred listener{};
   socklen_t length = sizeof listener;
   ::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &listener, &length);

@@ -5,14 +5,18 @@
 #include <string>
 
 #include "model/time.hpp"
+#include "os/descriptor.hpp"
 
 namespace os {
 
-// The dotted IPv4 address of a host name or address. Throws if it has none.
-std::string resolve_ipv4(const std::string& host);
+// A socket that listens and never blocks. An empty host is every interface, over IPv6 too where the kernel has it.
+Descriptor listen_at(const std::string& host, std::uint16_t port);
 
-// Starts a connection and drops it, which wakes whoever polls that port.
-void knock(const std::string& ipv4, std::uint16_t port);
+// A socket that never blocks, and is connecting to 127.0.0.1.
+Descriptor start_connecting_to_loopback(std::uint16_t port);
+
+// The host in digits, and the port.
+std::pair<std::string, std::uint16_t> own_address(int socket);
 
 bool peer_has_closed(int socket);
 

@@ -2,9 +2,10 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
+
+#include "os/signals.hpp"
 
 namespace os {
 namespace {
@@ -27,12 +28,7 @@ struct Worker::Queue {
   bool left_behind = false;
 
   void run() {
-    // A TLS library may write to a socket whose server has gone.
-    sigset_t broken_pipe{};
-    ::sigemptyset(&broken_pipe);
-    ::sigaddset(&broken_pipe, SIGPIPE);
-    ::pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
-
+    ignore_broken_pipes_in_this_thread();
     std::unique_lock lock{mutex};
     while (true) {
       changed.wait(lock, [&] { return closed || !tasks.empty(); });

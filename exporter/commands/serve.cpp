@@ -14,7 +14,6 @@
 namespace exporter {
 namespace {
 
-constexpr model::Seconds reuse_for_scrapes{1};
 // Rates cover about a minute however rarely anyone scrapes. Scrapes 15 s apart make these samples needless.
 constexpr model::Seconds longest_unsampled{18};
 constexpr model::Seconds wake_every{10};
@@ -25,18 +24,20 @@ void serve(const Settings& settings) {
   const os::StopSignals stop;
   const os::Supervisor supervisor;
   Sampler sampler{settings, serving_pace, fork_profiler(settings, serving_pace)};
+  Access access{settings.web_config};  // after the forks, so that no other process has the key
   std::optional<Recorder> recorder;
   if (settings.records_history) recorder.emplace(settings, sampler);
 
   StatusPage page{settings.telemetry_path};
+  const auto sample = [&] { return sampler.sample(settings.reuse_samples_for); };
   Routes routes;
-  routes["/healthz"] = [] { return Response{"text/plain; charset=utf-8", "ok\n"}; };
-  routes["/"] = [&] { return Response{"text/html; charset=utf-8", page.render(*sampler.sample(reuse_for_scrapes))}; };
-  routes[settings.telemetry_path] = [&] {
-    return Response{"text/plain; version=0.0.4; charset=utf-8", to_prometheus(*sampler.sample(reuse_for_scrapes))};
-  };
-  const HttpServer server{settings.listen_address, std::move(routes)};
-  spdlog::info("mitigation_exporter {} is listening on http://{}/", version(), to_string(server.address()));
+  routes["/healthz"] = {[] { return Response{"text/plain; charset=utf-8", "ok\n"}; }, true};
+  routes["/"] = {[&] { return Response{"text/html; charset=utf-8", page.render(*sample())}; }};
+  routes[settings.telemetry_path] = {[&] {
+    return Response{"text/plain; version=0.0.4; charset=utf-8", to_prometheus(*sample())};
+  }};
+  const HttpServer server{settings.listen_address, access, std::move(routes)};
+  spdlog::info("mitigation_exporter {} is listening on {}", version(), server.url());
   supervisor.ready();
 
   const auto longest_sleep = std::min(wake_every, supervisor.alive_every().value_or(wake_every));

@@ -5,9 +5,10 @@
 #include <memory>
 #include <string>
 
-#include "exporter/http/address.hpp"
+#include "exporter/http/front.hpp"
 
 class CivetServer;
+struct mg_connection;
 
 namespace exporter {
 
@@ -17,22 +18,33 @@ struct Response {
   int status = 200;
 };
 
-using Routes = std::map<std::string, std::function<Response()>>;
+struct Route {
+  std::function<Response()> answer;
+  bool needs_no_password = false;
+};
+
+using Routes = std::map<std::string, Route>;
 
 // Answers GET and HEAD on exactly these paths, until it is destroyed.
 class HttpServer {
  public:
-  HttpServer(const Address& address, Routes routes);
+  HttpServer(const Address& address, Access& access, Routes routes);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
-  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] std::string url() const;
 
  private:
-  Address address_;
+  static int on_request(mg_connection* connection);
+  int respond(mg_connection* connection) const;
+  [[nodiscard]] Response answer(const mg_connection* connection, Policy& policy) const;
+
+  Access& access_;
   Routes routes_;
+  Front front_;
   std::unique_ptr<CivetServer> server_;
+  std::uint16_t server_port_ = 0;
 };
 
 }  // namespace exporter

@@ -34,7 +34,7 @@ TEST_CASE("flags go before or after the command, and the last one wins") {
   CHECK(settings.command == exporter::Command::check);
   CHECK(settings.sources.procfs == "/b");
   CHECK(settings.format == exporter::Format::json);
-  CHECK(to_string(settings.listen_address) == "0.0.0.0:99");
+  CHECK(to_string(settings.listen_address) == ":99");
   CHECK(parse("--collector.cpu --no-collector.cpu --no-collector.disk --collector.disk").collectors_off ==
         std::set<std::string>{"cpu"});
 }
@@ -105,7 +105,7 @@ TEST_CASE("a bad flag is named, and no password is repeated") {
       {"--web.listen-address 15754", "HOST:PORT"},
       {"--web.listen-address :443s", "HOST:PORT"},
       {"--web.listen-address :65536", "HOST:PORT"},
-      {"--web.listen-address [::1]:80", "IPv6"},
+      {"--web.listen-address ::1:80", "[IPv6]:PORT"},
       {"--web.telemetry-path metrics", "starts with /"},
   }));
   CAPTURE(line);

@@ -8,13 +8,13 @@ from support import ENVIRONMENT, Metrics, open_url, wait_for
 class Exporter:
     """The real program, serving on a port of the kernel's choice."""
 
-    def __init__(self, command, log_path, **options):
+    def __init__(self, command, log_path, address="127.0.0.1", **options):
         self.log_path = log_path
         with open(log_path, "w") as log:
             self.process = subprocess.Popen(
-                [*command, "--web.listen-address=127.0.0.1:0"], stderr=log, **{"env": ENVIRONMENT, **options}
+                [*command, f"--web.listen-address={address}:0"], stderr=log, **{"env": ENVIRONMENT, **options}
             )
-        self.port = int(wait_for(lambda: re.search(r"listening on http://127.0.0.1:(\d+)", self.log()))[1])
+        self.port = int(wait_for(lambda: re.search(r"listening on \S+:(\d+)/", self.log()))[1])
 
     def log(self):
         return self.log_path.read_text()

@@ -6,11 +6,10 @@ import signal
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from postgres import PASSWORD
-from support import ENVIRONMENT, children_of, free_port, open_url, program, wait_for
+from support import ENVIRONMENT, children_of, cpu_seconds_of, free_port, open_url, program, wait_for
 
 
 def number_after(words, output):
@@ -49,8 +48,7 @@ class Server:
 
     def cpu_seconds(self):
         """By the processes' CPU clocks, which the exporter does not read."""
-        clocks = [~pid << 3 | 2 for pid in [self.process.pid, *children_of(self.process.pid)]]  # clock_getcpuclockid
-        return sum(map(time.clock_gettime, clocks))
+        return sum(map(cpu_seconds_of, [self.process.pid, *children_of(self.process.pid)]))
 
     def stop(self):
         if self.process.poll() is None:

@@ -73,6 +73,16 @@ def child_named(pid, name):
     return next((child for child in children_of(pid) if Path(f"/proc/{child}/comm").read_text() == name + "\n"), None)
 
 
+def cpu_seconds_of(pid):
+    return time.clock_gettime(~pid << 3 | 2)  # the clock that clock_getcpuclockid() would name
+
+
+def listening_ports(pid):
+    sockets = {link.readlink().name for link in Path(f"/proc/{pid}/fd").iterdir()}
+    rows = [row.split() for kind in ("tcp", "tcp6") for row in Path(f"/proc/{pid}/net/{kind}").read_text().splitlines()]
+    return {int(row[1][-4:], 16) for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets}
+
+
 class Metrics:
     def __init__(self, text):
         self.text = text

@@ -1,17 +1,14 @@
 """HTTP, start-up and shut-down, and files that change under a running exporter."""
-import contextlib
 import gzip
 import http.client
 import os
-import select
 import signal
 import socket
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import ROOT, program
+from support import ENVIRONMENT, ROOT, program
 
 
 def request(exporter, method, path, headers=None):
@@ -67,17 +64,6 @@ def test_process_metrics_agree_with_the_kernel(serve):
 
 
 @pytest.mark.threaded
-def test_many_scrapers_share_one_query_a_second(postgres, serve):
-    postgres.sql("ALTER ROLE monitor SET log_statement = 'all'")
-    start = time.monotonic()
-    exporter = serve(dsn=postgres.dsn)
-    exporter.until(lambda metrics: metrics.up("postgres") == 1)
-    with ThreadPoolExecutor(20) as pool:
-        assert all(pool.map(lambda _: exporter.scrape().up("cpu"), range(400)))
-    assert 1 <= postgres.log().count("pg_stat_database") <= time.monotonic() - start + 1
-
-
-@pytest.mark.threaded
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_it_cleanly_beside_an_idle_client(serve, stop):
     exporter = serve()
@@ -87,13 +73,15 @@ def test_a_signal_stops_it_cleanly_beside_an_idle_client(serve, stop):
         assert exporter.process.wait(3) == 0
 
 
-@pytest.mark.threaded
-def test_idle_clients_do_not_hold_up_a_scrape(serve):
-    exporter = serve()
-    with contextlib.ExitStack() as stack:
-        idle = [stack.enter_context(socket.create_connection(("127.0.0.1", exporter.port))) for _ in range(24)]
-        assert exporter.scrape().up("cpu") == 1
-        assert select.select(idle, [], [], 0)[0] == []  # none had to time out first
+def test_systemd_hears_that_it_is_ready_alive_and_stopping(serve):
+    name = f"mitigation_test_{os.getpid()}"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind("\0" + name)
+        systemd.settimeout(5)
+        exporter = serve("--no-probes", env={**ENVIRONMENT, "NOTIFY_SOCKET": "@" + name, "WATCHDOG_USEC": "900000"})
+        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+        exporter.stop()
+        assert b"STOPPING=1" in iter(lambda: systemd.recv(99), None)
 
 
 def test_a_damaged_file_costs_its_own_metrics_and_one_log_line(serve, host):

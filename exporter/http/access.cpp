@@ -1,0 +1,84 @@
+#include "exporter/http/access.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "os/attempt.hpp"
+#include "os/file.hpp"
+
+namespace exporter {
+namespace {
+
+constexpr model::Seconds reread_after{1};
+
+WebConfig read_web_config(const std::filesystem::path& file) {
+  auto config = parse_web_config(os::read_file(file, web_config_limit));
+  if (!config.tls) return config;
+  for (auto* pem : {&config.tls->certificate, &config.tls->key, &config.tls->client_ca}) {
+    if (pem->file.empty()) continue;
+    if (model::contains(pem->file.string(), "-----")) throw os::ParseError{"a _file key holds PEM text, not a path"};
+    pem->text = os::read_file(file.parent_path() / pem->file, web_config_limit);
+  }
+  return config;
+}
+
+// A file that is being written is, for a moment, a valid one with less in it.
+void require_no_guard_dropped(const WebConfig& old, const WebConfig& fresh) {
+  const auto require = [](bool is_kept, const std::string& guard) {
+    if (!is_kept) throw os::ParseError{"dropping " + guard + " takes a restart"};
+  };
+  require(old.password_hashes.empty() || !fresh.password_hashes.empty(), "basic_auth_users");
+  if (!old.tls) return;
+  require(fresh.tls.has_value(), "tls_server_config");
+  require(old.tls->client_auth == ClientAuth::none || fresh.tls->client_auth != ClientAuth::none, "client_auth_type");
+  require(old.tls->allowed_names.empty() || !fresh.tls->allowed_names.empty(), "client_allowed_sans");
+}
+
+}  // namespace
+
+Policy::Policy(WebConfig config)
+    : config_{std::move(config)}, passwords_{config_.password_hashes}, requests_{config_.rate} {
+  if (config_.tls) tls_.emplace(*config_.tls);
+}
+
+Admission Policy::admit(std::string_view authorization) {
+  const model::Instant now = std::chrono::steady_clock::now();
+  // Only those who are let in count, so that a stranger cannot use up the scraper's share.
+  if (const auto admission = passwords_.check(authorization, now); admission != Admission::granted) return admission;
+  const std::lock_guard lock{counting_};
+  if (!requests_.has_one(now)) return Admission::too_often;
+  requests_.spend_one(now);
+  return Admission::granted;
+}
+
+Access::Access(std::optional<std::filesystem::path> file) : file_{std::move(file)} {
+  try {
+    policy_ = std::make_shared<Policy>(file_ ? read_web_config(*file_) : WebConfig{});
+  } catch (const std::runtime_error& error) {
+    throw os::ParseError{std::string{"--web.config.file: "} + error.what()};
+  }
+  if (file_ && !policy_->tls() && policy_->config().password_hashes.empty()) {
+    spdlog::warn("--web.config.file asks for neither TLS nor a password");
+  }
+}
+
+std::shared_ptr<Policy> Access::policy() {
+  const std::lock_guard lock{mutex_};
+  if (const model::Instant now = std::chrono::steady_clock::now(); file_ && now - read_at_ >= reread_after) {
+    read_at_ = now;
+    const auto fault = os::attempt([&] { reload(); }).cause;
+    if (std::exchange(fault_, fault) != fault && !fault.empty()) {
+      spdlog::error("--web.config.file: {}; the settings from before stay in force", fault);
+    }
+  }
+  return policy_;
+}
+
+void Access::reload() {
+  auto config = read_web_config(*file_);
+  if (config == policy_->config()) return;
+  require_no_guard_dropped(policy_->config(), config);
+  policy_ = std::make_shared<Policy>(std::move(config));
+  spdlog::info("--web.config.file: the changed settings are in force");
+}
+
+}  // namespace exporter

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "exporter/http/passwords.hpp"
+#include "exporter/http/tls.hpp"
+
+namespace exporter {
+
+// One version of the web configuration, ready for use from any thread.
+class Policy {
+ public:
+  explicit Policy(WebConfig config);
+
+  [[nodiscard]] const WebConfig& config() const { return config_; }
+  [[nodiscard]] const std::optional<Tls>& tls() const { return tls_; }
+  Admission admit(std::string_view authorization);
+
+ private:
+  WebConfig config_;
+  std::optional<Tls> tls_;
+  Passwords passwords_;
+  std::mutex counting_;
+  Allowance requests_;
+};
+
+// Follows --web.config.file and the files that it names.
+class Access {
+ public:
+  // Without a file, everybody is let in. Throws os::ParseError.
+  explicit Access(std::optional<std::filesystem::path> file);
+
+  // Looks at the files at most once a second. While they are faulty, the last good policy stays.
+  std::shared_ptr<Policy> policy();
+
+ private:
+  void reload();
+
+  std::optional<std::filesystem::path> file_;
+  std::mutex mutex_;
+  std::shared_ptr<Policy> policy_;
+  model::Instant read_at_;
+  std::string fault_;
+};
+
+}  // namespace exporter

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <algorithm>
+
+#include "exporter/http/web_config.hpp"
+
+namespace exporter {
+
+// A token bucket: `burst` at once, and then one each `interval`.
+class Allowance {
+ public:
+  explicit Allowance(Rate rate) : rate_{rate} {}
+
+  [[nodiscard]] bool has_one(model::Instant now) const {
+    return rate_.interval.count() == 0 || full_at_ - now <= (rate_.burst - 1) * rate_.interval;
+  }
+  void spend_one(model::Instant now) { full_at_ = std::max(full_at_, now) + rate_.interval; }
+
+ private:
+  Rate rate_;
+  model::Instant full_at_;
+};
+
+}  // namespace exporter

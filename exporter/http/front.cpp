@@ -1,0 +1,113 @@
+#include "exporter/http/front.hpp"
+
+#include <spdlog/spdlog.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+
+#include "os/attempt.hpp"
+#include "os/signals.hpp"
+#include "os/socket.hpp"
+
+namespace exporter {
+namespace {
+
+Front& front_at(void* pointer) { return *static_cast<Front*>(pointer); }
+
+}  // namespace
+
+Front::Front(const Address& address, Access& access)
+    : access_{access},
+      stop_{os::checked(::eventfd(0, EFD_CLOEXEC), "cannot make an event")},
+      events_{::event_base_new(), ::event_base_free},
+      host_{events_.get(), [this](Visit& visit) { return connect_for(visit); },
+            [this](Visit& visit) { forget_port_of(visit); }, [this](Visit& visit) { destroy(visit); }} {
+  auto socket = os::listen_at(address.host, address.port);
+  std::tie(address_.host, address_.port) = os::own_address(socket.get());
+  const auto on_client = [](evconnlistener* /*listener*/, int client, sockaddr* /*from*/, int /*size*/, void* self) {
+    front_at(self).admit(os::Descriptor{client});
+  };
+  constexpr int already_listening = 0;
+  if (events_) {
+    listener_.reset(::evconnlistener_new(events_.get(), on_client, this, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC,
+                                         already_listening, socket.get()));
+  }
+  if (!listener_) throw std::runtime_error{"libevent could not start"};
+  socket.release();
+  ::evconnlistener_set_error_cb(listener_.get(),
+                                [](evconnlistener* /*listener*/, void* self) { front_at(self).pause_listening(); });
+}
+
+void Front::open(std::uint16_t server_port) {
+  server_port_ = server_port;
+  const auto on_stop = [](int /*stop*/, short /*event*/, void* events) {
+    ::event_base_loopbreak(static_cast<event_base*>(events));
+  };
+  os::checked(::event_base_once(events_.get(), stop_.get(), EV_READ, on_stop, events_.get(), nullptr),
+              "libevent could not start");
+  thread_ = std::thread{[this] {
+    ::pthread_setname_np(::pthread_self(), "front");
+    os::ignore_broken_pipes_in_this_thread();
+    ::event_base_dispatch(events_.get());
+    while (!visits_.empty()) destroy(visits_.front());
+    ::event_base_loop(events_.get(), EVLOOP_NONBLOCK);  // in which libevent closes their sockets
+    listener_.reset();
+  }};
+}
+
+void Front::close() {
+  if (!thread_.joinable()) return;
+  ::eventfd_write(stop_.get(), 1);
+  thread_.join();
+}
+
+bool Front::has_sent(int port) const {
+  const std::lock_guard lock{mutex_};
+  return std::ranges::any_of(own_ports_, [&](const auto& own) { return own.second == port; });
+}
+
+void Front::admit(os::Descriptor socket) {
+  if (visits_.size() >= most_visits) {
+    // A scraper asks at once, so it is never the one that has dawdled longest.
+    const auto slowest = std::ranges::find(visits_, false, &Visit::awaits_answer);
+    if (slowest == visits_.end()) return;
+    destroy(*slowest);
+  }
+  os::attempt([&] { visits_.emplace_back(host_, std::move(socket), access_.policy()); });
+}
+
+// Without a free descriptor the client stays in the queue, and would wake us again at once.
+void Front::pause_listening() {
+  spdlog::debug("cannot accept a client: {}", std::generic_category().message(errno));
+  ::evconnlistener_disable(listener_.get());
+  const timeval pause{.tv_usec = 100'000};
+  const auto resume = [](int /*none*/, short /*event*/, void* self) {
+    ::evconnlistener_enable(front_at(self).listener_.get());
+  };
+  ::event_base_once(events_.get(), -1, EV_TIMEOUT, resume, this, &pause);
+}
+
+os::Descriptor Front::connect_for(const Visit& visit) {
+  os::Descriptor socket;
+  const auto outcome = os::attempt([&] {
+    auto started = os::start_connecting_to_loopback(server_port_);
+    const std::lock_guard lock{mutex_};
+    own_ports_[&visit] = os::own_address(started.get()).second;
+    socket = std::move(started);
+  });
+  if (socket.get() < 0) spdlog::debug("cannot pass a request on: {}", outcome.cause);
+  return socket;
+}
+
+// Before the port is free for another process to take.
+void Front::forget_port_of(const Visit& visit) {
+  const std::lock_guard lock{mutex_};
+  own_ports_.erase(&visit);
+}
+
+void Front::destroy(const Visit& visit) {
+  forget_port_of(visit);
+  visits_.remove_if([&](const Visit& one) { return &one == &visit; });
+}
+
+}  // namespace exporter

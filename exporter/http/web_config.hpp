@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/names.hpp"
+#include "model/time.hpp"
+
+namespace exporter {
+
+enum class ClientAuth { none, request, require_any, verify_if_given, require_and_verify };
+constexpr auto names_of(ClientAuth /*tag*/) {
+  return std::array{"NoClientCert", "RequestClientCert", "RequireAnyClientCert", "VerifyClientCertIfGiven",
+                    "RequireAndVerifyClientCert"};
+}
+
+enum class TlsVersion { tls12, tls13 };
+constexpr auto names_of(TlsVersion /*tag*/) { return std::array{"TLS12", "TLS13"}; }
+
+enum class Curve { p256, p384, p521, x25519 };
+constexpr auto names_of(Curve /*tag*/) { return std::array{"CurveP256", "CurveP384", "CurveP521", "X25519"}; }
+
+// PEM text, or the file that holds it.
+struct Pem {
+  std::string text;
+  std::filesystem::path file;
+
+  [[nodiscard]] bool is_given() const { return !text.empty() || !file.empty(); }
+  bool operator==(const Pem&) const = default;
+};
+
+struct TlsConfig {
+  Pem certificate;
+  Pem key;
+  Pem client_ca;
+  ClientAuth client_auth = ClientAuth::none;
+  std::vector<std::string> allowed_names;  // empty allows all
+  TlsVersion min_version = TlsVersion::tls12;
+  TlsVersion max_version = TlsVersion::tls13;
+  std::vector<std::string> cipher_suites;
+  std::vector<Curve> curves;
+  bool prefers_own_order = true;
+
+  bool operator==(const TlsConfig&) const = default;
+};
+
+struct Rate {
+  model::Seconds interval{};  // zero is no limit
+  int burst = 0;
+
+  bool operator==(const Rate&) const = default;
+};
+
+struct WebConfig {
+  std::optional<TlsConfig> tls;
+  std::map<std::string, std::string> password_hashes;  // by user
+  std::map<std::string, std::string> headers;
+  Rate rate;
+
+  bool operator==(const WebConfig&) const = default;
+};
+
+inline constexpr std::size_t web_config_limit = std::size_t{1} << 20U;  // also for each file that it names
+
+// The YAML of Prometheus's exporter-toolkit. Throws os::ParseError, which names the line and quotes no value.
+WebConfig parse_web_config(std::string_view text);
+
+}  // namespace exporter

@@ -1,0 +1,115 @@
+"""Clients that are many, slow or rude."""
+import contextlib
+import os
+import resource
+import socket
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import cpu_seconds_of, wait_for
+
+pytestmark = pytest.mark.threaded
+
+
+def connect(exporter):
+    return socket.create_connection(("127.0.0.1", exporter.port), timeout=20)
+
+
+def reply_to(exporter, request):
+    with connect(exporter) as client:
+        client.sendall(request)
+        client.shutdown(socket.SHUT_WR)
+        return client.makefile("rb").read()
+
+
+def open_files(exporter):
+    return len(os.listdir(f"/proc/{exporter.process.pid}/fd"))
+
+
+@pytest.mark.parametrize("count", [50, 400])
+def test_idle_and_dripping_clients_do_not_hold_up_a_scrape_and_are_dropped(serve, count):
+    exporter = serve("--no-probes")
+    files = open_files(exporter)
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(connect(exporter)) for _ in range(count)]
+
+        def drip():
+            for client in clients[::2]:
+                with contextlib.suppress(OSError):
+                    client.send(b"G")
+
+        for _ in range(3):
+            drip()
+            start = time.monotonic()
+            assert exporter.scrape().up("cpu") == 1
+            assert time.monotonic() - start < 2
+        assert files + 50 <= open_files(exporter) <= files + 260
+        wait_for(lambda: drip() or open_files(exporter) <= files, timeout=10)
+
+
+def test_fifty_scrapers_at_once_share_one_query_a_second_and_the_probes_keep_their_budget(postgres, serve):
+    postgres.sql("ALTER ROLE monitor SET log_statement = 'all'")
+    start = time.monotonic()
+    exporter = serve(dsn=postgres.dsn)
+    exporter.until(lambda metrics: metrics.up("postgres") == 1)
+    together = threading.Barrier(50, timeout=30)
+    with ThreadPoolExecutor(50) as pool:
+        assert all(pool.map(lambda _: together.wait() >= 0 and exporter.scrape().up("postgres"), range(400)))
+    probes_spent = exporter.fresh().get("mitigation_probe_cpu_seconds_total")
+    elapsed = time.monotonic() - start
+    assert 1 <= postgres.log().count("pg_stat_database") <= elapsed + 1
+    assert len(postgres.monitor_backends()) == 1
+    assert probes_spent <= 0.0005 * elapsed + 0.05  # and the rounds with which they start
+
+
+def test_oversized_and_malformed_requests_are_refused_at_once(serve):
+    exporter = serve("--no-probes")
+    answers = {
+        b"GET /" + b"x" * 20000: b"431",
+        b"GET / HTTP/1.1\r\n" + b"Cookie: crumb\r\n" * 2000 + b"\r\n": b"431",
+        b"POST /metrics HTTP/1.1\r\nHost: x\r\nContent-Length: 9000000000\r\n\r\n" + b"x" * 40000: b"405",
+        b"\xff\0 nonsense\r\n\r\n": b"400",
+        b"GET /healthz HTTP/1.1\r\nHost: x\r\nCookie: " + b"x" * 15000 + b"\r\n\r\n": b"200",
+        b"GET /healthz HTTP/1.0\n\n": b"200",
+    }
+    for request, status in answers.items():
+        start = time.monotonic()
+        assert reply_to(exporter, request).split()[1] == status, request[:40]
+        assert time.monotonic() - start < 2
+
+
+def test_clients_that_leave_early_leave_nothing_behind(serve):
+    exporter = serve("--no-probes")
+    files = open_files(exporter)
+    for request in [b"", b"GET /met", b"GET /metrics HTTP/1.0\r\n\r\n", b"\r\n\r\n"] * 25:
+        with connect(exporter) as client:
+            client.sendall(request)
+    wait_for(lambda: open_files(exporter) <= files, timeout=10)
+    assert exporter.scrape().up("cpu") == 1
+
+
+def test_without_free_descriptors_it_waits_quietly_and_recovers(serve):
+    exporter = serve("--no-probes")
+    resource.prlimit(exporter.process.pid, resource.RLIMIT_NOFILE, (40, 40))
+    with contextlib.ExitStack() as stack:
+        for _ in range(60):
+            stack.enter_context(connect(exporter))
+        before = cpu_seconds_of(exporter.process.pid)
+        time.sleep(1.5)
+        assert cpu_seconds_of(exporter.process.pid) - before < 0.2
+    exporter.until(lambda metrics: metrics.up("cpu") == 1)
+
+
+def test_an_address_without_a_host_takes_both_kinds_of_client(serve, privilege):
+    own_network = ["unshare", "--net", "sh", "-c", 'busybox ip link set lo up; exec "$@"', "-"]
+    exporter = serve("--no-probes", address="", under=own_network)
+    ask = "import sys, http.client as h; c = h.HTTPConnection(*sys.argv[1:]); c.request('GET', '/healthz')"
+    for host in ("127.0.0.1", "::1"):
+        command = [sys.executable, "-c", ask + "; print(c.getresponse().read())", host, str(exporter.port)]
+        assert "ok" in subprocess.check_output(
+            ["nsenter", "--net", "--target", str(exporter.process.pid), *command], text=True
+        )
