@@ -24,3 +24,5 @@ if(NOT SANITIZE)
   target_link_libraries(replay_host PRIVATE exporter)
   set_target_properties(replay_host PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()
+
+add_subdirectory(fuzz)

@@ -4,6 +4,7 @@
 
 #include "collectors/fields.hpp"
 #include "collectors/servers/postgres_dsn.hpp"
+#include "collectors/servers/replies.hpp"
 #include "collectors/servers/server.hpp"
 
 // libpqxx cannot connect to the admin console, so this uses libpq.
@@ -15,7 +16,16 @@ constexpr int most_pooled_databases = 100000;
 
 std::string last_error_of(const PGconn* console) { return model::join(model::words(PQerrorMessage(console)), " "); }
 
-model::WorkReading to_work(const PGresult* stats) {
+model::WorkReading show_stats(PGconn* console) {
+  const std::unique_ptr<PGresult, decltype(&PQclear)> stats{PQexec(console, "SHOW STATS"), &PQclear};
+  if (PQresultStatus(stats.get()) == PGRES_TUPLES_OK) return parse_show_stats(stats.get());
+  if (PQstatus(console) != CONNECTION_OK) throw ConnectionLost{"the connection to the server was lost"};
+  throw Refused{"this is not PgBouncer's admin console: " + last_error_of(console)};
+}
+
+}  // namespace
+
+model::WorkReading parse_show_stats(const PGresult* stats) {
   const auto column = [&](const char* name) {
     const int index = PQfnumber(stats, name);
     return index >= 0 ? index : throw Refused{std::string{"SHOW STATS has no "} + name + "; it needs PgBouncer 1.8"};
@@ -35,15 +45,6 @@ model::WorkReading to_work(const PGresult* stats) {
   }
   return reading;
 }
-
-model::WorkReading show_stats(PGconn* console) {
-  const std::unique_ptr<PGresult, decltype(&PQclear)> stats{PQexec(console, "SHOW STATS"), &PQclear};
-  if (PQresultStatus(stats.get()) == PGRES_TUPLES_OK) return to_work(stats.get());
-  if (PQstatus(console) != CONNECTION_OK) throw ConnectionLost{"the connection to the server was lost"};
-  throw Refused{"this is not PgBouncer's admin console: " + last_error_of(console)};
-}
-
-}  // namespace
 
 Connect pgbouncer(const Target& target, const Options& /*options*/) {
   return [dsn =

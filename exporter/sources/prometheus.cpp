@@ -93,13 +93,20 @@ model::Intervals intervals_in(PrometheusApi& api, const HostSelectors& host, con
 std::optional<model::Evidence> evidence_from_prometheus(const PrometheusOptions& options,
                                                         std::optional<model::Date> patched_at,
                                                         const model::CompareSettings& settings) {
+  HttpClient client{options};
+  PrometheusApi api{std::bind_front(&HttpClient::get, &client)};
+  return evidence_from_prometheus(api, options, patched_at, settings);
+}
+
+std::optional<model::Evidence> evidence_from_prometheus(PrometheusApi& api, const PrometheusOptions& options,
+                                                        std::optional<model::Date> patched_at,
+                                                        const model::CompareSettings& settings) {
   const model::Date now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
   model::Span searched{now - looks_back, now};
   if (patched_at) {
     const auto around = model::windows_around(*patched_at, {}, settings).whole();
     searched = {around.from - settings.settle - settings.block(), around.to + settings.block()};
   }
-  PrometheusApi api{options};
   const auto host = find_host(api, options, searched);
   auto evidence = model::Evidence::from(find_kernels(api, host, searched), patched_at, settings);
   if (!evidence) return std::nullopt;

@@ -52,8 +52,8 @@ void read_data(const HttpClient::Answer& answer, const std::function<void(const 
 std::vector<std::string> PrometheusApi::label_values(const std::string& label, const std::string& series,
                                                      const model::Span& span) {
   std::vector<std::string> names;
-  read_data(client_.get("/api/v1/label/" + label + "/values",
-                        {{"match[]", series}, {"start", unix_text(span.from)}, {"end", unix_text(span.to)}}),
+  read_data(get_("/api/v1/label/" + label + "/values",
+                 {{"match[]", series}, {"start", unix_text(span.from)}, {"end", unix_text(span.to)}}),
             [&](const Json& data) {
               if (!data.is_null()) data.get_to(names);
             });
@@ -78,10 +78,10 @@ std::map<PrometheusApi::Labels, PrometheusApi::Points> PrometheusApi::range(cons
   for (int page = 0; page < pages && span.from <= span.to; ++page) {
     const auto from = span.from + page * points_per_page * step;
     const auto to = std::min(from + (points_per_page - 1) * step, span.to);
-    read_data(client_.get("/api/v1/query_range", {{"query", query},
-                                                  {"start", unix_text(from)},
-                                                  {"end", unix_text(to)},
-                                                  {"step", fmt::format("{:.0f}", step.count())}}),
+    read_data(get_("/api/v1/query_range", {{"query", query},
+                                           {"start", unix_text(from)},
+                                           {"end", unix_text(to)},
+                                           {"step", fmt::format("{:.0f}", step.count())}}),
               keep);
   }
   return found;

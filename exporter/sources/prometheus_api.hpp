@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "exporter/sources/http_client.hpp"
@@ -15,7 +16,9 @@ class PrometheusApi {
   using Labels = std::map<std::string, std::string>;
   using Points = std::map<model::Date, double>;
 
-  explicit PrometheusApi(const PrometheusOptions& options) : client_{options} {}
+  using Get = std::function<HttpClient::Answer(const std::string& path, const HttpClient::Parameters&)>;
+
+  explicit PrometheusApi(Get get) : get_{std::move(get)} {}
 
   // Of the series that there were during the span.
   std::vector<std::string> label_values(const std::string& label, const std::string& series, const model::Span& span);
@@ -24,7 +27,7 @@ class PrometheusApi {
   std::map<Labels, Points> range(const std::string& query, const model::Span& span, model::Seconds step);
 
  private:
-  HttpClient client_;
+  Get get_;
 };
 
 }  // namespace exporter

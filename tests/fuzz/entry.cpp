@@ -1,0 +1,54 @@
+// What libFuzzer calls. FUZZ_TARGET chooses the target; without it, the table is printed for tests/fuzz/run.
+
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <iostream>
+
+#include "fuzz/targets.hpp"
+
+namespace {
+
+struct FuzzTarget {
+  std::string_view name;
+  void (*run)(std::string_view input);
+  std::string_view seeds;  // patterns under tests/; a test's source gives its string literals
+};
+
+constexpr auto fuzz_targets = std::to_array<FuzzTarget>({
+    {"kernel", fuzz::kernel,
+     "hosts/*/proc/** hosts/*/sys/** collectors/parsers_test.cpp collectors/own_cpu_test.cpp "
+     "model/vulnerability_test.cpp probes/*_test.cpp os/os_test.cpp"},
+    {"replies", fuzz::replies, "collectors/replies_test.cpp fuzz/seeds/replies-*"},
+    {"settings", fuzz::settings,
+     "collectors/mysql_login_test.cpp collectors/postgres_dsn_test.cpp exporter/flags_test.cpp "
+     "exporter/sources_test.cpp"},
+    {"flags", fuzz::flags, "exporter/flags_test.cpp"},
+    {"csv", fuzz::csv, "integration/test_csv.py exporter/sources_test.cpp fuzz/seeds/csv-*"},
+    {"stored", fuzz::stored, "formats/*.json exporter/reference_file_test.cpp fuzz/seeds/stored-*"},
+    {"prometheus", fuzz::prometheus, "fuzz/seeds/prometheus-*"},
+});
+
+const FuzzTarget* chosen_target = nullptr;
+
+}  // namespace
+
+// NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet
+extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+  const char* const name = std::getenv("FUZZ_TARGET");
+  for (const auto& target : fuzz_targets) {
+    if (name == nullptr) {
+      std::cout << target.name << ' ' << target.seeds << '\n';
+    } else if (target.name == name) {
+      chosen_target = &target;
+    }
+  }
+  if (chosen_target == nullptr) std::exit(name == nullptr ? 0 : 2);
+  return 0;
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  chosen_target->run({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

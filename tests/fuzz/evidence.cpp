@@ -1,0 +1,80 @@
+// What `report` reads: a CSV file, our own stored formats, and Prometheus's answers.
+
+#include "exporter/history/archive.hpp"
+#include "exporter/reference_file.hpp"
+#include "exporter/render/epochs.hpp"
+#include "exporter/sources/csv.hpp"
+#include "exporter/sources/csv_numbers.hpp"
+#include "exporter/sources/prometheus.hpp"
+#include "exporter/sources/prometheus_api.hpp"
+#include "fuzz/checks.hpp"
+#include "fuzz/targets.hpp"
+#include "model/history/side_by_side.hpp"
+#include "model/text.hpp"
+#include "support/host.hpp"
+#include "support/scratch.hpp"
+
+namespace fuzz {
+namespace {
+
+void use_reference(const model::Reference& reference) {
+  const auto written = exporter::to_reference_file(reference);
+  require(exporter::to_reference_file(exporter::parse_reference(written)) == written, "a reference reads back");
+  const auto overhead = PretendHost{.cpu = reference.processor, .references = {reference}}.watch().workload.overhead;
+  if (!overhead) return;
+  const auto& ratio = overhead->ratio;
+  require(0 <= ratio.low && ratio.low <= ratio.value && ratio.value <= ratio.high && ratio.high <= 1,
+          "the overhead is a share, inside its interval");
+}
+
+void use_history(const model::History& parsed, std::string_view input) {
+  const auto written = exporter::to_archive(parsed);
+  require(exporter::to_archive(exporter::parse_archive(written)) == written, "an export reads back");
+  auto history = model::with_dates_in_order(parsed);
+  report(model::Evidence::from(history, std::nullopt, windows), input);
+  const auto load = model::take_common_load(history, std::nullopt);
+  require_presentable(exporter::epochs_text(history, load, 0, false), input);
+  require(is_utf8(exporter::epochs_json(history, load, 0)), "JSON is valid UTF-8");
+}
+
+}  // namespace
+
+void csv(std::string_view input) {
+  using exporter::Column;
+  for (const auto column : {Column::system, Column::tps, Column::disk_latency_ms}) {
+    const auto mark = exporter::decimal_mark_of(input, column);
+    require(!mark || std::isfinite(exporter::parse_cell(input, column, *mark).value()), "a cell is a finite number");
+  }
+
+  static const Scratch folder;
+  folder.write("input", input);
+  // The input's length decides whether the user says when the patch was.
+  const auto patched_at = input.size() % 2 == 0 ? std::optional{on(0)} : std::nullopt;
+  std::optional<model::Evidence> evidence;
+  accepts<std::runtime_error>(
+      [&] { evidence = exporter::evidence_from_csv({folder.path() / "input"}, patched_at, windows); });
+  report(std::move(evidence), input);
+}
+
+void stored(std::string_view input) {
+  accepts([&] { exporter::parse_facts(input); });
+  model::Reference reference;
+  if (accepts([&] { reference = exporter::parse_reference(input); })) use_reference(reference);
+  model::History history;
+  if (accepts([&] { history = exporter::parse_archive(input); })) use_history(history, input);
+}
+
+// Each line answers one request, and the last all that are left.
+void prometheus(std::string_view input) {
+  auto rest = input;
+  exporter::PrometheusApi api{[&](const std::string& /*path*/, const exporter::HttpClient::Parameters& /*query*/) {
+    const auto [line, later] = model::cut(rest, '\n');
+    if (!later.empty()) rest = later;
+    return exporter::HttpClient::Answer{200, std::string{line}};
+  }};
+  std::optional<model::Evidence> evidence;
+  accepts<std::runtime_error>([&] { evidence = exporter::evidence_from_prometheus(api, {}, on(0), windows); });
+  report(std::move(evidence), input);
+}
+
+}  // namespace fuzz
