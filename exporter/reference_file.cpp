@@ -1,6 +1,6 @@
 #include "exporter/reference_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/json_input.hpp"
 #include "model/history/recording.hpp"

@@ -1,7 +1,7 @@
 #include "exporter/history/schema.hpp"
 
 #include <SQLiteCpp/SQLiteCpp.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

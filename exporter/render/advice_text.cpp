@@ -1,6 +1,6 @@
 #include "exporter/render/advice_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/render/numbers.hpp"
 #include "exporter/render/source_words.hpp"

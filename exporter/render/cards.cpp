@@ -1,6 +1,6 @@
 #include "exporter/render/cards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/render/numbers.hpp"
 #include "exporter/render/patch_words.hpp"

@@ -1,6 +1,6 @@
 #include "exporter/render/epochs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/dates.hpp"
 #include "exporter/render/json_value.hpp"

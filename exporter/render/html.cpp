@@ -1,6 +1,6 @@
 #include "exporter/render/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

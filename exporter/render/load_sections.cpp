@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/render/numbers.hpp"
 #include "exporter/render/rates_row.hpp"

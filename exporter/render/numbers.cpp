@@ -1,6 +1,6 @@
 #include "exporter/render/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

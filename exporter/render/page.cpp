@@ -1,6 +1,6 @@
 #include "exporter/render/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/render/cards.hpp"
 #include "exporter/render/report.hpp"

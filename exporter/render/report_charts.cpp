@@ -1,6 +1,6 @@
 #include "exporter/render/report_charts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

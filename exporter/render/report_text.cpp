@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "exporter/dates.hpp"
 #include "exporter/render/patch_words.hpp"

@@ -1,6 +1,6 @@
 #include "exporter/render/source_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 #include "exporter/sources/csv_records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

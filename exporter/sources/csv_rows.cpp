@@ -1,7 +1,7 @@
 #include "exporter/sources/csv_rows.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

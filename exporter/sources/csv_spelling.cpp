@@ -1,6 +1,6 @@
 #include "exporter/sources/csv_spelling.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

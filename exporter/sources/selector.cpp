@@ -1,6 +1,6 @@
 #include "exporter/sources/selector.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "model/text.hpp"
 #include "os/errors.hpp"

@@ -1,6 +1,6 @@
 #include "collectors/servers/own_cpu.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -1,0 +1,11 @@
+# What the os and probes layers link. The arm64 tests build those without the rest.
+find_package(Threads REQUIRED)
+find_package(CURL 7.85 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cap REQUIRED IMPORTED_TARGET libcap)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
+
+# Not every package of it has a CMake config, and those that do name its target differently.
+find_path(utf8cpp_headers utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+add_library(utf8cpp INTERFACE IMPORTED)
+target_include_directories(utf8cpp INTERFACE "${utf8cpp_headers}")
