@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "collectors/fields.hpp"
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 
 namespace collectors {
 namespace {
@@ -51,8 +51,8 @@ Stat parse_stat(std::string_view stat) {
 
 Collector cpu(const Options& options) {
   const model::Seconds tick{1 / static_cast<double>(::sysconf(_SC_CLK_TCK))};
-  return [path = options.procfs / "stat", tick](model::Readings& readings) {
-    auto stat = parse_stat(os::read_file(path, os::table_file_limit));
+  return [file = os::KernelFile{options.procfs / "stat"}, tick](model::Readings& readings) mutable {
+    auto stat = parse_stat(file.read(os::table_file_limit));
     stat.times.tick = tick;
     readings.cpu = std::move(stat.times);
     readings.events.merge(stat.events);

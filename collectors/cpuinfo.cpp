@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "collectors/fields.hpp"
-#include "os/file.hpp"
+#include "collectors/last_parse.hpp"
+#include "os/kernel_file.hpp"
 
 namespace collectors {
 namespace {
@@ -44,13 +45,6 @@ std::optional<std::string> model_name_in(const Fields& fields) {
   return std::nullopt;
 }
 
-void read_smt(const std::filesystem::path& folder, model::Processor& processor) {
-  if (const auto control = os::read_optional_file(folder / "control")) processor.smt_control = model::trim(*control);
-  if (const auto active = os::read_optional_file(folder / "active")) {
-    processor.smt = to_count(model::trim(*active), "smt/active") != 0;
-  }
-}
-
 }  // namespace
 
 model::Processor parse_cpuinfo(std::string_view cpuinfo) {
@@ -76,13 +70,18 @@ model::Processor parse_cpuinfo(std::string_view cpuinfo) {
 }
 
 Collector cpuinfo(const Options& options) {
-  return
-      [path = options.procfs / "cpuinfo", smt = options.sysfs / "devices/system/cpu/smt"](model::Readings& readings) {
-        auto text = os::read_file_start(path, first_cpu_size);
-        // A line of flags cut short would read as features that are missing.
-        if (text.size() == first_cpu_size) text.erase(text.rfind('\n') + 1);
-        read_smt(smt, readings.processor.emplace(parse_cpuinfo(text)));
-      };
+  const auto smt = options.sysfs / "devices/system/cpu/smt";
+  return [file = os::KernelFile{options.procfs / "cpuinfo"}, smt_control = os::KernelFile{smt / "control"},
+          smt_active = os::KernelFile{smt / "active"},
+          parsed = LastParse<model::Processor>{}](model::Readings& readings) mutable {
+    auto text = file.read_start(first_cpu_size);
+    // A line of flags cut short would read as features that are missing.
+    if (text.size() == first_cpu_size) text.erase(text.rfind('\n') + 1);
+    auto& processor = readings.processor.emplace(parsed.of(std::move(text), parse_cpuinfo));
+    if (const auto control = smt_control.read_optional()) processor.smt_control = model::trim(*control);
+    if (const auto active = smt_active.read_optional())
+      processor.smt = to_count(model::trim(*active), "smt/active") != 0;
+  };
 }
 
 }  // namespace collectors

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "collectors/fields.hpp"
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 
 namespace collectors {
 namespace {
@@ -42,7 +42,7 @@ std::optional<std::string> namespace_if_nvme_path(std::string_view name) {
 model::Disks parse_devices(std::string_view diskstats) {
   model::Disks devices;
   for (const auto line : model::lines(diskstats)) {
-    const auto columns = model::split(line, " ");
+    const auto columns = model::words(line);
     const auto count = [&](std::size_t column) { return to_count(columns[column], "diskstats"); };
     if (columns.size() != old_partition_columns && columns.size() < fewest_disk_columns) {
       throw os::ParseError{"diskstats has a line of " + std::to_string(columns.size()) + " columns"};
@@ -79,9 +79,9 @@ model::Disks parse_diskstats(std::string_view diskstats) {
 }
 
 Collector disk(const Options& options) {
-  return [path = options.procfs / "diskstats", sysfs = options.sysfs,
+  return [file = os::KernelFile{options.procfs / "diskstats"}, sysfs = options.sysfs,
           stacked = std::map<std::string, bool>{}](model::Readings& readings) mutable {
-    auto disks = parse_diskstats(os::read_file(path, os::table_file_limit));
+    auto disks = parse_diskstats(file.read(os::table_file_limit));
     std::erase_if(stacked, [&](const auto& known) { return !disks.contains(known.first); });
     std::erase_if(disks, [&](const auto& device) {
       const auto [known, is_new] = stacked.try_emplace(device.first);

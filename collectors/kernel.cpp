@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "collectors/last_parse.hpp"
 #include "model/text.hpp"
 #include "os/errors.hpp"
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 #include "os/utf8.hpp"
 
 namespace collectors {
@@ -70,14 +71,17 @@ std::vector<std::string> parse_boot_flags(std::string_view cmdline) {
 }
 
 Collector kernel(const Options& options) {
-  return [procfs = options.procfs, sysfs = options.sysfs](model::Readings& readings) {
-    const auto release = os::read_file(procfs / "sys/kernel/osrelease");
+  return [release_file = os::KernelFile{options.procfs / "sys/kernel/osrelease"},
+          build_file = os::KernelFile{options.procfs / "sys/kernel/version"},
+          cmdline = os::KernelFile{options.procfs / "cmdline"}, live_patches = options.sysfs / "kernel/livepatch",
+          flags = LastParse<std::vector<std::string>>{}](model::Readings& readings) mutable {
+    const auto release = release_file.read();
     if (model::lines(release).size() != 1) throw os::ParseError{"sys/kernel/osrelease is not one line of text"};
     auto& found = readings.kernel.emplace(model::Kernel{.release = std::string{model::trim(release)}});
-    found.boot_flags = parse_boot_flags(os::read_file(procfs / "cmdline"));
-    const auto build = os::to_printable(os::read_optional_file(procfs / "sys/kernel/version").value_or(""));
+    found.boot_flags = flags.of(cmdline.read(), parse_boot_flags);
+    const auto build = os::to_printable(build_file.read_optional().value_or(""));
     if (!model::trim(build).empty()) found.build = model::trim(build);
-    found.live_patches = enabled_live_patches(sysfs / "kernel/livepatch");
+    found.live_patches = enabled_live_patches(live_patches);
   };
 }
 

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <ctime>
 
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 #include "os/processes.hpp"
 
 namespace collectors {
@@ -14,8 +14,8 @@ namespace collectors {
 // Not a fact about the host, so it ignores --path.procfs.
 Collector process(const Options& /*options*/) {
   const model::Seconds started = std::chrono::system_clock::now().time_since_epoch();
-  return [started](model::Readings& readings) {
-    const auto stat = os::read_file("/proc/self/stat");
+  return [started, file = os::KernelFile{"/proc/self/stat"}](model::Readings& readings) mutable {
+    const auto stat = file.read();
     const os::StatFields fields{stat};
     rlimit files{};
     ::getrlimit(RLIMIT_NOFILE, &files);

@@ -1,13 +1,14 @@
 #include "collectors/vmstat.hpp"
 
 #include "collectors/fields.hpp"
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 
 namespace collectors {
 
 std::map<model::Event, std::uint64_t> parse_page_faults(std::string_view vmstat) {
   std::map<model::Event, std::uint64_t> faults;
   for (const auto line : model::lines(vmstat)) {
+    if (!line.starts_with("pg")) continue;
     const auto [key, count] = model::cut(line, ' ');
     if (key == "pgfault") faults[model::Event::page_fault] = to_count(count, "vmstat's pgfault line");
     if (key == "pgmajfault") faults[model::Event::major_page_fault] = to_count(count, "vmstat's pgmajfault line");
@@ -17,8 +18,8 @@ std::map<model::Event, std::uint64_t> parse_page_faults(std::string_view vmstat)
 }
 
 Collector vmstat(const Options& options) {
-  return [path = options.procfs / "vmstat"](model::Readings& readings) {
-    readings.events.merge(parse_page_faults(os::read_file(path)));
+  return [file = os::KernelFile{options.procfs / "vmstat"}](model::Readings& readings) mutable {
+    readings.events.merge(parse_page_faults(file.read()));
   };
 }
 

@@ -2,9 +2,10 @@
 
 #include <exception>
 
+#include "collectors/last_parse.hpp"
 #include "model/text.hpp"
 #include "os/errors.hpp"
-#include "os/file.hpp"
+#include "os/kernel_file.hpp"
 #include "os/utf8.hpp"
 
 namespace collectors {
@@ -13,30 +14,40 @@ namespace {
 constexpr std::size_t most_files = 256;
 constexpr std::size_t longest_status = 4096;  // sysfs gives a file one page
 
-std::string read_status(const std::filesystem::path& path) {
-  auto status = os::to_printable(os::read_file(path, longest_status));
-  if (model::trim(status).empty()) throw os::ParseError{path.string() + " is empty"};
-  return status;
+struct FlawFile {
+  os::KernelFile text;
+  LastParse<model::Vulnerability> parsed;
+};
+
+model::Vulnerability read_flaw(const std::string& name, FlawFile& file) {
+  return file.parsed.of(file.text.read(longest_status), [&](std::string_view text) {
+    const auto status = os::to_printable(text);
+    if (model::trim(status).empty()) throw os::ParseError{file.text.path().string() + " is empty"};
+    return model::parse_status(name, status);
+  });
 }
 
 }  // namespace
 
 Collector vulnerabilities(const Options& options) {
-  return [folder = options.sysfs / "devices/system/cpu/vulnerabilities"](model::Readings& readings) {
+  return [folder = options.sysfs / "devices/system/cpu/vulnerabilities",
+          files = std::map<std::string, FlawFile>{}](model::Readings& readings) mutable {
     const auto names = os::list_folder(folder, most_files);
     if (names.empty()) throw os::ParseError{folder.string() + " is empty"};
+    if (files.size() > names.size()) files.clear();
 
     // One unreadable file fails the collector, but costs only its own line.
     std::exception_ptr failure;
     auto& found = readings.vulnerabilities.emplace();
     for (const auto& name : names) {
-      std::string status;
+      if (!files.contains(name)) files.emplace(name, FlawFile{os::KernelFile{folder / name}});
+      auto& flaw = found[os::to_printable(name)];
       try {
-        status = read_status(folder / name);
+        flaw = read_flaw(name, files.at(name));
       } catch (const std::exception&) {
         failure = std::current_exception();
+        flaw = model::parse_status(name, "");
       }
-      found[os::to_printable(name)] = model::parse_status(name, status);
     }
     if (failure) std::rethrow_exception(failure);
   };

@@ -1,7 +1,7 @@
 add_layer(exporter
   USES collectors probes
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
-        ZLIB::ZLIB SQLiteCpp ${csv_library} yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
+        PkgConfig::deflate SQLiteCpp ${csv_library} yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
         PkgConfig::crypt)
 target_compile_definitions(exporter PRIVATE EXPORTER_VERSION="${PROJECT_VERSION}")
 

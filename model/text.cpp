@@ -3,11 +3,25 @@
 #include <algorithm>
 
 namespace model {
+namespace {
+
+// The library's searches for any of several letters call memchr once for each letter of the text.
+constexpr bool is_whitespace(char letter) {
+  return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r';
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text, std::string_view unwanted) {
   const auto first = text.find_first_not_of(unwanted);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(unwanted) - first + 1);
+}
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_whitespace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_whitespace(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lowercase(std::string_view text) {
@@ -30,6 +44,14 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     start = end + 1;
   }
   return pieces;
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+  std::vector<std::string_view> found;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
+    found.emplace_back(text.begin(), std::ranges::find_if(text, [](char letter) { return is_whitespace(letter); }));
+  }
+  return found;
 }
 
 std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator) {

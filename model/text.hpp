@@ -12,14 +12,15 @@ namespace model {
 inline constexpr std::string_view whitespace = " \t\r\n";
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-std::string_view trim(std::string_view text, std::string_view unwanted = whitespace);
+std::string_view trim(std::string_view text, std::string_view unwanted);
+std::string_view trim(std::string_view text);  // of whitespace
 std::string lowercase(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 
 // The trimmed, non-empty pieces between any of the separators.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 inline std::vector<std::string_view> lines(std::string_view text) { return split(text, "\n"); }
-inline std::vector<std::string_view> words(std::string_view text) { return split(text, whitespace); }
+std::vector<std::string_view> words(std::string_view text);
 
 // What stands before and after the first separator, trimmed. Without one, all of the text stands before.
 std::pair<std::string_view, std::string_view> cut(std::string_view text, char separator);

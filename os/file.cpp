@@ -1,11 +1,13 @@
 #include "os/file.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
 #include "os/descriptor.hpp"
@@ -26,7 +28,7 @@ Descriptor open_to_read(const std::filesystem::path& path) {
 std::string read_up_to(const Descriptor& file, const std::filesystem::path& path, std::size_t size) {
   if (file.get() < 0) cannot_read(path, errno);
   std::string text;
-  std::array<char, 8192> buffer{};
+  std::array<char, 8192> buffer;  // not cleared, as most files fill only a few bytes of it
   while (text.size() < size) {
     const auto count = ::read(file.get(), buffer.data(), std::min(buffer.size(), size - text.size()));
     if (count == 0) break;
@@ -72,13 +74,19 @@ std::optional<std::uint64_t> inode_of(const std::filesystem::path& path) {
 }
 
 std::vector<std::string> list_folder(const std::filesystem::path& path, std::size_t limit) {
-  std::error_code error;
-  const std::filesystem::directory_iterator entries{path, error};
-  if (error) cannot_read(path, error.value());
+  // std::filesystem would make a path of each entry, which takes several times as long as the listing.
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder{::opendir(path.c_str()), &::closedir};
+  if (!folder) cannot_read(path, errno);
   std::vector<std::string> names;
-  for (const auto& entry : entries) {
+  while (true) {
+    errno = 0;
+    const dirent* const entry = ::readdir(folder.get());  // NOLINT(concurrency-mt-unsafe): the stream is not shared
+    if (entry == nullptr && errno != 0) cannot_read(path, errno);
+    if (entry == nullptr) break;
+    const std::string_view name = std::data(entry->d_name);
+    if (name == "." || name == "..") continue;
     if (names.size() == limit) throw ParseError{path.string() + " has more than " + std::to_string(limit) + " entries"};
-    names.push_back(entry.path().filename().string());
+    names.emplace_back(name);
   }
   std::ranges::sort(names);
   return names;

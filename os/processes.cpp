@@ -82,7 +82,7 @@ std::optional<std::string> service_in_cgroups(std::string_view cgroups) {
 
 std::optional<std::string> Processes::read(int process, const std::string& file) const {
   std::optional<std::string> text;
-  attempt([&] { text = read_file(procfs_ / std::to_string(process) / file, table_file_limit); });
+  attempt([&] { text = read_file(procfs_.string() + "/" + std::to_string(process) + "/" + file, table_file_limit); });
   return text;
 }
 

@@ -15,9 +15,7 @@ namespace {
 using model::PostgresCount;
 
 // SET LOCAL, because PgBouncer rejects startup options and hands a plain SET on to other clients.
-// It is sent ahead of the query, because before version 13 a timeout applies only from the next message on.
-constexpr auto begin_query =
-    "BEGIN READ ONLY; SET LOCAL statement_timeout = '1s'; SET LOCAL idle_in_transaction_session_timeout = '5s'";
+constexpr auto own_limits = "SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '1s'; ";
 
 // The row with OID 0 is for shared catalogs, which are not the users' work. Asking for the snapshot takes no write id.
 std::string statistics_query(int server_version) {
@@ -95,10 +93,7 @@ class PostgresSession {
     // Asked first, because libpqxx 6 leaks a little memory for each query on a broken connection.
     if (os::peer_has_closed(connection_.sock())) throw ConnectionLost{"the server closed the connection"};
     try {
-      pqxx::nontransaction statements{connection_};
-      statements.exec(begin_query);
-      auto rows = statements.exec(statistics_query(connection_.server_version()));
-      statements.exec("COMMIT");
+      auto rows = in_one_transaction(statistics_query(connection_.server_version()));
       ++shared_->own_commits;
       return rows;
     } catch (const std::exception& error) {
@@ -107,6 +102,16 @@ class PostgresSession {
       if (model::contains(error.what(), "permission denied")) throw Refused{one_line(error)};
       throw std::runtime_error{one_line(error)};
     }
+  }
+
+  pqxx::result in_one_transaction(const std::string& query) {
+    pqxx::nontransaction statements{connection_};
+    // One message is one transaction. But before version 13, a timeout applies only from the next message on.
+    if (connection_.server_version() >= 130000) return statements.exec(own_limits + query);
+    statements.exec(std::string{"BEGIN; "} + own_limits + "SET LOCAL idle_in_transaction_session_timeout = '5s'");
+    auto rows = statements.exec(query);
+    statements.exec("COMMIT");
+    return rows;
   }
 
   std::shared_ptr<Shared> shared_;

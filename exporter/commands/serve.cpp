@@ -8,6 +8,7 @@
 #include "exporter/render/prometheus.hpp"
 #include "exporter/sampler.hpp"
 #include "exporter/version.hpp"
+#include "os/heap.hpp"
 #include "os/signals.hpp"
 #include "os/supervisor.hpp"
 
@@ -21,6 +22,7 @@ constexpr model::Seconds wake_every{10};
 }  // namespace
 
 void serve(const Settings& settings) {
+  os::share_one_heap();
   const os::StopSignals stop;
   const os::Supervisor supervisor;
   Sampler sampler{settings, serving_pace, fork_profiler(settings, serving_pace)};
@@ -28,13 +30,14 @@ void serve(const Settings& settings) {
   std::optional<Recorder> recorder;
   if (settings.records_history) recorder.emplace(settings, sampler);
 
+  MetricsText metrics;
   StatusPage page{settings.telemetry_path};
   const auto sample = [&] { return sampler.sample(settings.reuse_samples_for); };
   Routes routes;
   routes["/healthz"] = {[] { return Response{"text/plain; charset=utf-8", "ok\n"}; }, true};
   routes["/"] = {[&] { return Response{"text/html; charset=utf-8", page.render(*sample())}; }};
   routes[settings.telemetry_path] = {[&] {
-    return Response{"text/plain; version=0.0.4; charset=utf-8", to_prometheus(*sample())};
+    return Response{"text/plain; version=0.0.4; charset=utf-8", metrics.render(*sample())};
   }};
   const HttpServer server{settings.listen_address, access, std::move(routes)};
   spdlog::info("mitigation_exporter {} is listening on {}", version(), server.url());

@@ -8,6 +8,7 @@
 #include "exporter/history/folder.hpp"
 #include "model/text.hpp"
 #include "os/attempt.hpp"
+#include "os/heap.hpp"
 
 namespace exporter {
 namespace {
@@ -34,6 +35,21 @@ void log_news(const model::Findings& before, const model::Findings& now) {
 }
 
 }  // namespace
+
+model::Findings findings_from(const Store& store, const model::History& unsaved,
+                              const model::CompareSettings& settings) {
+  const auto with_unsaved = [&](model::History history) {
+    model::extend(history, unsaved);
+    return history;
+  };
+  // A year's history would double our memory, and only the weeks around the last patch are compared.
+  const auto outline = model::Evidence::from(with_unsaved(store.read_without_intervals()), std::nullopt, settings);
+  if (auto part = store.read_within(outline ? outline->windows.whole() : model::Span{})) {
+    auto history = with_unsaved(std::move(*part));
+    if (model::has_dates_in_order(history)) return model::findings_in(std::move(history), settings);
+  }
+  return model::findings_in(model::with_dates_in_order(with_unsaved(store.read())), settings);
+}
 
 Recorder::Recorder(const Settings& settings, Sampler& sampler)
     : settings_{settings},
@@ -87,25 +103,29 @@ void Recorder::save() {
     claim();
     if (!store_) {
       store_.emplace(folder_to_record_in(settings_.storage), Store::Access::write);
-      std::ignore = store_->read();  // SQLite's own check does not look into the rows
+      store_->check_rows();  // SQLite's own check does not look into the rows
     }
     store_->append(journal_.unsaved());
     journal_.forget_saved();
     if (steady_now() < next_tidy_) return;
     next_tidy_ = steady_now() + an_hour;
     store_->tidy();
+    os::return_free_memory();
   });
   if (saving_.health != was || reading_.health != model::Health::up) next_review_ = {};
 }
 
 void Recorder::review() {
   if (const auto now = steady_now(); now >= next_review_) {
-    // Often at first, when each minute adds much, and then hourly.
-    next_review_ = now + std::min({(now - level_seen_at_) / 8, settings_.compare.before / 168, an_hour});
     model::Findings found{.level = journal_.unsaved().back().level};
     reading_ = os::attempt([&] { found = find(); });
     log_news(findings_, found);
     findings_ = std::move(found);
+    os::return_free_memory();
+    // Often while the patch level is new, when each minute adds much, and then hourly.
+    const model::Date today = std::chrono::system_clock::now();
+    const auto age = std::max(now - level_seen_at_, today - findings_.since.value_or(today));
+    next_review_ = now + std::min({age / 8, settings_.compare.before / 168, an_hour});
   }
   const auto& outcome = saving_.health != model::Health::up ? saving_ : reading_;
   if (outcome.health != model::Health::up) store_.reset();  // opening it again checks it, and finds a replaced file
@@ -114,9 +134,8 @@ void Recorder::review() {
 
 model::Findings Recorder::find() const {
   if (!claim_) throw os::Unavailable{"the folder is not ours"};
-  auto history = Store{folder_to_record_in(settings_.storage), Store::Access::read}.read();
-  model::extend(history, journal_.unsaved());
-  return model::findings_in(model::with_dates_in_order(std::move(history)), settings_.compare);
+  const Store store{folder_to_record_in(settings_.storage), Store::Access::read};
+  return findings_from(store, journal_.unsaved(), settings_.compare);
 }
 
 }  // namespace exporter

@@ -9,6 +9,10 @@
 
 namespace exporter {
 
+// What the stored history shows, once the unsaved part is added.
+model::Findings findings_from(const Store& store, const model::History& unsaved,
+                              const model::CompareSettings& settings);
+
 // Keeps the history while serving, and tells the sampler what it shows. For the main thread alone, so that no scrape
 // waits for the disk. A history that cannot be saved is a failure to report, and is tried again at each step.
 class Recorder {

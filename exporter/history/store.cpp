@@ -30,6 +30,32 @@ struct Group {
   model::Blend blend;
 };
 
+using Epochs = std::map<tables::Id, model::Epoch>;
+constexpr auto past_last_id = std::numeric_limits<tables::Id>::max();
+
+Epochs all_epochs(const SQLite::Database& database) {
+  return tables::epochs(database, std::numeric_limits<int>::max());
+}
+
+model::Epoch& epoch_with(tables::Id id, Epochs& epochs) {
+  const auto found = epochs.find(id);
+  if (found == epochs.end()) throw os::ParseError{"an interval has no epoch"};
+  return found->second;
+}
+
+void load_intervals(const SQLite::Database& database, tables::Id first, tables::Id end, Epochs& epochs) {
+  tables::each_interval(database, first, end,
+                        [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& interval) {
+                          epoch_with(epoch, epochs).intervals.push_back(interval);
+                        });
+}
+
+model::History history_of(Epochs epochs) {
+  model::History history;
+  for (auto& [id, epoch] : epochs) history.push_back(std::move(epoch));
+  return history;
+}
+
 }  // namespace
 
 template <typename Action>
@@ -80,23 +106,54 @@ void Store::open(Access access) {
 model::History Store::read() const {
   return explained([&] {
     const SQLite::Transaction one_view{*database_};
-    auto epochs = tables::epochs(*database_, std::numeric_limits<int>::max());
-    tables::each_interval(*database_, 0, std::numeric_limits<tables::Id>::max(),
-                          [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& interval) {
-                            if (!epochs.contains(epoch)) throw os::ParseError{"an interval has no epoch"};
-                            epochs.at(epoch).intervals.push_back(interval);
-                          });
-    model::History history;
-    for (auto& [id, epoch] : epochs) history.push_back(std::move(epoch));
-    return history;
+    auto epochs = all_epochs(*database_);
+    load_intervals(*database_, 0, past_last_id, epochs);
+    return history_of(std::move(epochs));
   });
 }
 
 model::History Store::read_without_intervals() const {
-  model::History history;
-  for (auto& [id, epoch] : explained([&] { return tables::epochs(*database_, most_epochs); }))
-    history.push_back(std::move(epoch));
-  return history;
+  return history_of(explained([&] { return tables::epochs(*database_, most_epochs); }));
+}
+
+std::optional<model::History> Store::read_within(const model::Span& span) const {
+  return explained([&]() -> std::optional<model::History> {
+    const SQLite::Transaction one_view{*database_};
+    auto epochs = all_epochs(*database_);
+    bool is_in_order = true;
+    auto latest = model::Date::min();
+    tables::Id newest = 0;
+    tables::Id first = past_last_id;
+    tables::Id end = 0;
+    std::map<tables::Id, std::size_t> counts;
+    tables::each_start(*database_, [&](tables::Id id, tables::Id epoch, model::Date start) {
+      const auto next = epochs.upper_bound(epoch);
+      is_in_order = is_in_order && start >= std::max(latest, epoch_with(epoch, epochs).start) &&
+                    (next == epochs.end() || start <= next->second.start);
+      std::tie(latest, newest) = std::tie(start, id);
+      if (!span.contains(start)) return;
+      first = std::min(first, id);
+      end = id + 1;
+      ++counts[epoch];
+    });
+    if (!is_in_order) return std::nullopt;
+
+    constexpr std::size_t room_for_unsaved = 8;
+    for (const auto& [epoch, count] : counts) epochs.at(epoch).intervals.reserve(count + room_for_unsaved);
+    load_intervals(*database_, first, end, epochs);
+    load_intervals(*database_, std::max(end, newest), past_last_id, epochs);
+    return history_of(std::move(epochs));
+  });
+}
+
+void Store::check_rows() const {
+  explained([&] {
+    const SQLite::Transaction one_view{*database_};
+    auto epochs = all_epochs(*database_);
+    tables::each_interval(
+        *database_, 0, past_last_id,
+        [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& /*interval*/) { epoch_with(epoch, epochs); });
+  });
 }
 
 void Store::append(const model::History& history) {

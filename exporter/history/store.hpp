@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "model/comparison/windows.hpp"
 #include "model/history/epoch.hpp"
 
 namespace SQLite {
@@ -31,6 +32,11 @@ class Store {
   // With the dates as the clock gave them.
   [[nodiscard]] model::History read() const;
   [[nodiscard]] model::History read_without_intervals() const;
+  // Of the intervals, only the newest and those that start in the span. Nothing if the clock has ever gone back, as
+  // only all of the dates together can then tell which those are.
+  [[nodiscard]] std::optional<model::History> read_within(const model::Span& span) const;
+  // Throws as read() would, but keeps nothing.
+  void check_rows() const;
 
   // The first epoch goes on from the last stored one, if their patch levels agree.
   void append(const model::History& history);

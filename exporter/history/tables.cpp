@@ -153,6 +153,14 @@ void each_interval(const SQLite::Database& database, Id first, Id end,
   }
 }
 
+void each_start(const SQLite::Database& database,
+                const std::function<void(Id id, Id epoch, model::Date start)>& visit) {
+  SQLite::Statement rows{database, "SELECT id, epoch, start FROM intervals ORDER BY id"};
+  while (rows.executeStep()) {
+    visit(rows.getColumn(0).getInt64(), rows.getColumn(1).getInt64(), stored_date(rows.getColumn(2).getDouble()));
+  }
+}
+
 void append(SQLite::Database& database, const model::History& history) {
   auto stored = epochs(database, 1);
   IntervalWriter writer{database};

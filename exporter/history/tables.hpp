@@ -21,6 +21,9 @@ std::map<Id, model::Epoch> epochs(const SQLite::Database& database, std::size_t 
 void each_interval(const SQLite::Database& database, Id first, Id end,
                    const std::function<void(Id id, Id epoch, const model::Interval&)>& visit);
 
+// The same order, without the values, and so many times quicker.
+void each_start(const SQLite::Database& database, const std::function<void(Id id, Id epoch, model::Date start)>& visit);
+
 void append(SQLite::Database& database, const model::History& history);
 
 // Puts one interval in the place of those from `first` to `last`.

@@ -1,9 +1,8 @@
 #include "exporter/http/gzip.hpp"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <libdeflate.h>
 
-#include <stdexcept>
+#include <memory>
 
 #include "model/text.hpp"
 
@@ -19,22 +18,12 @@ bool accepts_gzip(std::string_view accept_encoding) {
 }
 
 std::string gzip(std::string_view text) {
-  constexpr int with_gzip_header = 16;
-  constexpr int memory_level = 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + with_gzip_header, memory_level, Z_DEFAULT_STRATEGY) !=
-      Z_OK) {
-    throw std::bad_alloc{};
-  }
-  std::string packed(deflateBound(&stream, text.size()), '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
-  stream.avail_in = static_cast<uInt>(text.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  const int result = deflate(&stream, Z_FINISH);
-  deflateEnd(&stream);
-  if (result != Z_STREAM_END) throw std::runtime_error{"cannot compress the response"};
-  packed.resize(stream.total_out);
+  constexpr int quickest = 1;
+  const std::unique_ptr<libdeflate_compressor, decltype(&::libdeflate_free_compressor)> compressor{
+      ::libdeflate_alloc_compressor(quickest), &::libdeflate_free_compressor};
+  if (!compressor) throw std::bad_alloc{};
+  std::string packed(::libdeflate_gzip_compress_bound(compressor.get(), text.size()), '\0');
+  packed.resize(::libdeflate_gzip_compress(compressor.get(), text.data(), text.size(), packed.data(), packed.size()));
   return packed;
 }
 

@@ -24,7 +24,7 @@ std::vector<const Epoch*> without_blips(const History& epochs, Seconds longest) 
 
 }  // namespace
 
-std::optional<Evidence> Evidence::from(const History& epochs, std::optional<Date> patched_at,
+std::optional<Evidence> Evidence::from(History epochs, std::optional<Date> patched_at,
                                        const CompareSettings& settings) {
   const auto levels = without_blips(epochs, std::min(longest_blip, settings.bin()));
   std::vector<Date> patches;
@@ -40,10 +40,13 @@ std::optional<Evidence> Evidence::from(const History& epochs, std::optional<Date
   evidence.changes = changes_between(level_after(std::ranges::lower_bound(patches, windows.before.to)),
                                      level_after(std::ranges::upper_bound(patches, windows.since.from)));
   evidence.latest = end_of(epochs.back());
-  for (const auto& epoch : epochs) {
-    std::ranges::copy_if(epoch.intervals, std::back_inserter(evidence.intervals),
-                         [&](const Interval& interval) { return windows.whole().contains(interval.start); });
+  std::size_t count = 0;
+  for (auto& epoch : epochs) {
+    std::erase_if(epoch.intervals, [&](const Interval& interval) { return !windows.whole().contains(interval.start); });
+    count += epoch.intervals.size();
   }
+  evidence.intervals.reserve(count);
+  for (auto& epoch : epochs) std::ranges::move(epoch.intervals, std::back_inserter(evidence.intervals));
   return evidence;
 }
 

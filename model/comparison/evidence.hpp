@@ -16,8 +16,7 @@ struct Evidence {
   Date latest;
 
   // The history must have its dates in order. Without `patched_at` it is the last patch; nothing if there is none.
-  static std::optional<Evidence> from(const History& epochs, std::optional<Date> patched_at,
-                                      const CompareSettings& settings);
+  static std::optional<Evidence> from(History epochs, std::optional<Date> patched_at, const CompareSettings& settings);
 };
 
 }  // namespace model

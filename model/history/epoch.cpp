@@ -68,6 +68,15 @@ History with_dates_in_order(History history) {
   return history;
 }
 
+bool has_dates_in_order(const History& history) {
+  std::vector<Date> dates;
+  for (const auto& epoch : history) {
+    dates.push_back(epoch.start);
+    for (const auto& interval : epoch.intervals) dates.push_back(interval.start);
+  }
+  return std::ranges::is_sorted(dates);
+}
+
 Date end_of(const Epoch& epoch) { return epoch.intervals.empty() ? epoch.start : epoch.intervals.back().end(); }
 
 std::vector<std::string> changes_at(const History& history, std::size_t index) {

@@ -25,6 +25,8 @@ void extend(History& history, const History& more);
 // Believes the longest run of dates that never goes back, and fits the others in where they were recorded.
 History with_dates_in_order(History history);
 
+bool has_dates_in_order(const History& history);
+
 Date end_of(const Epoch& epoch);
 
 // What started the epoch at `index`. Nothing did for the first.

@@ -2,12 +2,12 @@
 
 namespace model {
 
-Findings findings_in(const History& history, const CompareSettings& settings) {
+Findings findings_in(History history, const CompareSettings& settings) {
   Findings findings{.level = history.back().level,
                     .since = history.back().start,
                     .changes = changes_at(history, history.size() - 1),
                     .floors = floors_in(history)};
-  if (auto evidence = Evidence::from(history, std::nullopt, settings)) {
+  if (auto evidence = Evidence::from(std::move(history), std::nullopt, settings)) {
     findings.last_patch = std::make_shared<const Report>(std::move(*evidence), settings);
   }
   return findings;

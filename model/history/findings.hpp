@@ -17,6 +17,6 @@ struct Findings {
 };
 
 // The history must have an epoch, and its dates in order.
-Findings findings_in(const History& history, const CompareSettings& settings);
+Findings findings_in(History history, const CompareSettings& settings);
 
 }  // namespace model
