@@ -5,6 +5,7 @@ import subprocess
 from prometheus import rules_in
 from support import ROOT, program
 
+COMMANDS = ([], ["check"], ["measure"], ["report"], ["epochs"])
 SETTINGS_THAT_INSTALL_SECCOMP = (
     r"^(SystemCall|Restrict|ProtectKernel|ProtectClock|ProtectHostname|LockPersonality|MemoryDenyWriteExecute"
     r"|PrivateDevices|DynamicUser)"
@@ -16,13 +17,41 @@ def test_the_installed_unit_is_valid_and_runs_the_installed_program(installed):
     started = re.search(r"^ExecStart=(\S+)", unit.read_text(), re.MULTILINE)[1]
     assert started == str(installed / "bin/mitigation_exporter")
     assert subprocess.check_output([started, "--version"]).startswith(b"mitigation_exporter ")
-    subprocess.run([program("systemd-analyze"), "verify", "--recursive-errors=no", unit], check=True)
+    subprocess.run([program("systemd-analyze"), "verify", "--man=no", "--recursive-errors=no", unit], check=True)
     assert not re.search(SETTINGS_THAT_INSTALL_SECCOMP, unit.read_text(), re.MULTILINE)
+    subprocess.run([program("systemd-analyze"), "security", "--offline=true", "--threshold=60", unit], check=True)
+
+
+def test_the_man_page_has_every_flag_and_its_meaning(installed, run):
+    page = (installed / "share/man/man1/mitigation_exporter.1").read_text()
+    page = re.sub(r"\\(&|f[BR])", "", page).replace("\\-", "-")
+    usage = "".join(run(*command, "--help").stdout for command in COMMANDS)
+    entries = re.findall(r"^  (--\S+.*?)(?:  +|\n +)(\S.*)", usage, re.MULTILINE)
+    assert len(entries) == usage.count("\n  --") > 0
+    assert [flag for flag, meaning in entries if f".TP\n{flag}\n{meaning}\n" not in page] == []
+    assert ".SS history import\n" in page
+
+
+def test_bash_completes_commands_flags_and_choices(installed):
+    def offers(*words):
+        script = 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); . "$0"; _mitigation_exporter "$1" "${@: -1}" "${@: -2:1}"'
+        completion = installed / "share/bash-completion/completions/mitigation_exporter"
+        command = ["bash", "-c", script + '; echo "${COMPREPLY[@]}"', completion, installed / "bin/mitigation_exporter"]
+        return set(subprocess.check_output([*command, *words], text=True).split())
+
+    assert offers("") == {"serve", "check", "measure", "report", "epochs", "history"}
+    assert offers("history", "") == {"export", "import"}
+    assert offers("--no-prof") == {"--no-profiler"}
+    assert offers("--dur") == set() and offers("check", "--dur") == {"--duration"}
+    assert offers("check", "--web.li") == {"--web.listen-address"}
+    assert offers("report", "--format", "") == offers("report", "--format", "=", "") == {"text", "json", "html"}
+    assert offers("--log.level", "d") == {"debug"}
+    assert offers("measure", "--", "ls", "--ho") == set()
 
 
 def test_the_manual_names_every_flag_collector_and_probe(run):
     manual = (ROOT / "docs/commands.md").read_text()
-    usage = "".join(run(*command, "--help").stdout for command in ([], ["check"], ["measure"], ["report"], ["epochs"]))
+    usage = "".join(run(*command, "--help").stdout for command in COMMANDS)
     flags = re.findall(r"^  (--[\w.-]+) ", usage, re.MULTILINE)
     switches = re.findall(r"--\[no-\]\w+\.(\w+)", usage)
     assert "--duration" in flags and "syscall" in switches
