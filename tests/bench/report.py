@@ -1,15 +1,14 @@
 """Start it through tests/bench/run."""
-import json
 import subprocess
 import sys
 import tempfile
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from simulation import COLUMNS, DAY, PATCHED_AT, simulate, to_csv, to_export
-from support import ROOT
+from rig import import_full_history
+from simulation import COLUMNS, DAY, PATCHED_AT, simulate, to_csv
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
@@ -28,16 +27,8 @@ def timed(*arguments, runs):
 
 
 def full_history(scratch, table):
-    """400 days of every series, as the store leaves them: the newest week in minutes, and the rest in half hours."""
-    older = (row for row in simulate(days_before=385, days_after=8))
-    newest = ({**row, "step": 60} for row in simulate(step=60, days_before=-8, days_after=15))
-    columns = json.loads((ROOT / "tests/formats/history-1.json").read_text())["columns"]
+    import_full_history(BINARY, scratch)
     storage = f"--storage.path={scratch}"
-    subprocess.run(
-        [BINARY, "history", "import", "-", storage],
-        input=to_export(chain(older, newest), 1800, columns).encode(),
-        check=True,
-    )
     size = (scratch / "history.db").stat().st_size
     for form in ("text", "html"):
         seconds = timed(storage, f"--format={form}", runs=11)

@@ -168,7 +168,8 @@ class MariaDb(Server):
         return [program("mariadbd"), *self.options, *listening, counting]
 
     def is_ready(self):
-        return (self.folder / "socket").exists()
+        with socket.socket(socket.AF_UNIX) as client:  # a crash leaves the file behind
+            return client.connect_ex(str(self.folder / "socket")) == 0
 
     def reload(self):
         self.sql("FLUSH STATUS; FLUSH PRIVILEGES")

@@ -1,0 +1,145 @@
+"""What the exporter costs, beside its peers. Start it through tests/bench/run."""
+import math
+import random
+import sys
+import tempfile
+import time
+from bisect import bisect
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import fmean, stdev
+
+import rig
+from postgres import Postgres
+from support import Metrics
+from table import Table
+
+BINARY = Path(sys.argv[1]).resolve()
+FRESH = "--web.sample-reuse=0s"
+SCRAPE_INTERVAL = 15
+
+
+def cpu_per_scrape(exporters, rounds):
+    """They take turns, so that the machine's moods and cold caches hit all alike."""
+    before = [exporter.cpu_seconds() for exporter in exporters]
+    for _ in range(rounds):
+        for exporter in exporters:
+            exporter.scrape()
+    return [(exporter.cpu_seconds() - start) / rounds for exporter, start in zip(exporters, before)]
+
+
+def pgbench(postgres, *flags):
+    return postgres.client("pgbench", "-nS", *flags, postgres.admin("shop"))
+
+
+def peers(postgres, folder, table):
+    with ExitStack() as stack:
+        we = stack.enter_context(rig.ours(BINARY, postgres, folder, FRESH))
+        pair = [stack.enter_context(rig.node_exporter()), stack.enter_context(rig.postgres_exporter(postgres))]
+        with rig.cut_down_node_exporter() as cut_down:
+            cpu_per_scrape([we, *pair, cut_down], 50)
+            own, node, database, least = cpu_per_scrape([we, *pair, cut_down], 500)
+        memory, theirs = we.mebibytes(), sum(exporter.mebibytes() for exporter in pair)
+        surge = we.mebibytes("VmHWM", "status") - we.mebibytes("VmRSS", "status")
+
+    def compare(title, value, other, most, unit):
+        table.add(value <= most * other, title, f"{value:.2f} {unit}", f"{other:.2f} {unit}", f"{value / other:.2f}")
+
+    compare("Memory (PSS), against half the pair's", memory, theirs, 0.5, "MiB")
+    print(f"At its peak, it had {surge:.1f} MiB more.", file=sys.stderr)
+    compare("CPU for a fresh scrape, against a tenth of the pair's", 1e3 * own, 1e3 * (node + database), 0.1, "ms")
+    compare("The same, against node_exporter with four collectors", 1e3 * own, 1e3 * least, 1, "ms")
+
+
+def flat(postgres, folder, table):
+    with rig.ours(BINARY, postgres, folder, FRESH) as we:
+        cpu_per_scrape([we], 10_000)
+        early = we.mebibytes()
+        cpu_per_scrape([we], 90_000)
+        late = we.mebibytes()
+    title = "Memory after 100,000 fresh scrapes, against that after 10,000"
+    table.add(late <= 1.02 * early, title, f"{late:.2f} MiB", f"{early:.2f} MiB", f"{late / early:.2f}")
+
+
+def steady(postgres, folder, table, scrapes=20):
+    """The start does all that is done hourly and more, so it stands in for that."""
+    with rig.ours(BINARY, postgres, folder) as we:
+        load = pgbench(postgres, "-T9999", "-c2")
+        time.sleep(65)  # past the first tidying of the history
+        hourly, start = we.cpu_seconds(), time.monotonic()
+        for _ in range(scrapes):
+            time.sleep(SCRAPE_INTERVAL)
+            we.scrape()
+        share = (we.cpu_seconds() - hourly) / (time.monotonic() - start) + hourly / 3600
+        load.kill()
+    table.add(share <= 0.001, "CPU in all, scraped every 15 s", f"{share:.3%} of a core", "0.1%", "")
+
+
+def throughput(postgres, folder, table, pairs=2000, length=0.1):
+    """One pgbench runs throughout, and logs when each transaction ends."""
+    order = random.Random(1)
+    turns = []
+    with rig.ours(BINARY, postgres, folder) as we:
+        load = pgbench(postgres, "-T9999", "-c4", "--log", f"--log-prefix={folder}/transactions")
+        time.sleep(5)
+        switch = rig.Switch(we)
+        for pair in range(pairs):
+            for is_on in order.sample([True, False], 2):
+                start = time.time()
+                switch.turn(is_on)
+                if is_on and pair % round(SCRAPE_INTERVAL / length) == 0:
+                    we.scrape()
+                time.sleep(max(0, start + length - time.time()))
+                turns.append((is_on, start, time.time()))
+        switch.close()
+        time.sleep(2)  # for pgbench's buffer
+        load.kill()
+
+    with open(next(folder.glob("transactions*"))) as log:
+        ends = sorted(int(row[4]) + 1e-6 * int(row[5]) for row in map(str.split, log) if len(row) == 6)
+    on, off = (
+        [(bisect(ends, end) - bisect(ends, start)) / (end - start) for is_on, start, end in turns if is_on == side]
+        for side in (True, False)
+    )
+    changes = [(with_us - without) / fmean(off) for with_us, without in zip(on, off)]
+    change, margin = fmean(changes), 1.96 * stdev(changes) / math.sqrt(pairs)
+    interval = f"{change:+.2%} ({change - margin:+.2%} to {change + margin:+.2%})"
+    title = f"pgbench's TPS, against that without us, in {pairs:,} pairs"
+    table.add(abs(change) <= 0.005, title, f"{fmean(on):,.0f}", f"{fmean(off):,.0f}", interval)
+
+
+def size(postgres, folder, table):
+    """The work that a larger host adds, for each CPU, disk and database."""
+    costs, series = {}, {}
+    for eighths in (1, 2, 4, 8):
+        flags = rig.large_host(folder / f"host{eighths}", 128 * eighths, 125 * eighths)
+        rig.list_databases(postgres, 125 * eighths)
+        flags += [FRESH, f"--storage.path={folder}/host{eighths}", f"--postgres.dsn={postgres.dsn}"]
+        with rig.Scraped(BINARY, *flags) as we:
+            time.sleep(12)  # until every rate is known
+            costs[eighths] = min(cpu_per_scrape([we], 40)[0] for _ in range(5))
+            metrics = Metrics(we.text())
+        assert metrics.up("postgres") == metrics.up("disk") == metrics.up("cpu") == metrics.up("cpuinfo") == 1
+        series[eighths] = sum(not name.startswith("mitigation_probe") for name, _, _ in metrics.samples)
+    rig.list_databases(postgres, 0)
+
+    print("CPU for a scrape, by eighths:", {k: f"{1e3 * cost:.1f} ms" for k, cost in costs.items()}, file=sys.stderr)
+    title = "1,024 CPUs, 1,000 disks and 1,000 databases, against an eighth of that"
+    times = f"{1e3 * costs[8]:.1f} ms", f"{1e3 * costs[1]:.1f} ms", f"{costs[8] / costs[1]:.2f}"
+    table.add(costs[8] <= 8 * costs[1], f"CPU for a scrape at {title}", *times)
+    table.add(series[8] <= series[1], "Series there, without the probes'", str(series[8]), str(series[1]), "")
+
+
+PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, size)}
+results = Table("Footprint", "Measure", "Ours", "Against", "Ratio")
+server = Postgres(Path("/usr/lib/postgresql/15/bin"))
+try:
+    server.sql("GRANT pg_monitor TO monitor")  # which postgres_exporter wants
+    server.run("pgbench", "--initialize", "--quiet", server.admin("shop"))
+    for name in sys.argv[2:] or PARTS:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](server, Path(scratch), results)
+finally:
+    server.remove()
+    print(results)
+sys.exit(1 if results.misses else 0)
