@@ -39,7 +39,9 @@ void serve(const Settings& settings) {
   routes[settings.telemetry_path] = {[&] {
     return Response{"text/plain; version=0.0.4; charset=utf-8", metrics.render(*sample())};
   }};
-  const HttpServer server{settings.listen_address, access, std::move(routes)};
+  const bool is_benchmark = settings.reuse_samples_for == model::Seconds{};
+  const HttpServer server{settings.listen_address, access, is_benchmark ? Rate{} : Front::usual_arrivals,
+                          std::move(routes)};
   spdlog::info("mitigation_exporter {} is listening on {}", version(), server.url());
   supervisor.ready();
 

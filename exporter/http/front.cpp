@@ -16,8 +16,9 @@ Front& front_at(void* pointer) { return *static_cast<Front*>(pointer); }
 
 }  // namespace
 
-Front::Front(const Address& address, Access& access)
+Front::Front(const Address& address, Access& access, Rate arrivals)
     : access_{access},
+      arrivals_{arrivals},
       stop_{os::checked(::eventfd(0, EFD_CLOEXEC), "cannot make an event")},
       events_{::event_base_new(), ::event_base_free},
       host_{events_.get(), [this](Visit& visit) { return connect_for(visit); },
@@ -34,6 +35,7 @@ Front::Front(const Address& address, Access& access)
   }
   if (!listener_) throw std::runtime_error{"libevent could not start"};
   socket.release();
+  // Without a free descriptor the client stays in the queue, and would wake us again at once.
   ::evconnlistener_set_error_cb(listener_.get(),
                                 [](evconnlistener* /*listener*/, void* self) { front_at(self).pause_listening(); });
 }
@@ -67,6 +69,9 @@ bool Front::has_sent(int port) const {
 }
 
 void Front::admit(os::Descriptor socket) {
+  const model::Instant now = std::chrono::steady_clock::now();
+  arrivals_.spend_one(now);
+  if (!arrivals_.has_one(now)) pause_listening();
   if (visits_.size() >= most_visits) {
     // A scraper asks at once, so it is never the one that has dawdled longest.
     const auto slowest = std::ranges::find(visits_, false, &Visit::awaits_answer);
@@ -76,9 +81,7 @@ void Front::admit(os::Descriptor socket) {
   os::attempt([&] { visits_.emplace_back(host_, std::move(socket), access_.policy()); });
 }
 
-// Without a free descriptor the client stays in the queue, and would wake us again at once.
 void Front::pause_listening() {
-  spdlog::debug("cannot accept a client: {}", std::generic_category().message(errno));
   ::evconnlistener_disable(listener_.get());
   const timeval pause{.tv_usec = 100'000};
   const auto resume = [](int /*none*/, short /*event*/, void* self) {

@@ -19,9 +19,11 @@ namespace exporter {
 class Front {
  public:
   static constexpr std::size_t most_visits = 256;
+  // This bounds the CPU time that clients can make us use. Those who come faster wait in the kernel's queue.
+  static constexpr Rate usual_arrivals{model::Seconds{0.01}, 500};
 
   // Throws if it cannot listen there.
-  Front(const Address& address, Access& access);
+  Front(const Address& address, Access& access, Rate arrivals);
   Front(const Front&) = delete;
   Front& operator=(const Front&) = delete;
   ~Front() { close(); }
@@ -45,6 +47,7 @@ class Front {
   using Owned = std::unique_ptr<Thing, void (*)(Thing*)>;
 
   Access& access_;
+  Allowance arrivals_;
   Address address_;
   std::uint16_t server_port_ = 0;
   os::Descriptor stop_;

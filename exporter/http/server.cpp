@@ -49,8 +49,8 @@ std::string head_of(const Response& response, bool is_compressed, std::map<std::
 
 }  // namespace
 
-HttpServer::HttpServer(const Address& address, Access& access, Routes routes)
-    : access_{access}, routes_{std::move(routes)}, front_{address, access} {
+HttpServer::HttpServer(const Address& address, Access& access, Rate arrivals, Routes routes)
+    : access_{access}, routes_{std::move(routes)}, front_{address, access, arrivals} {
   // Requests arrive whole and answers are taken at once, so no client can hold a thread.
   const std::map<std::string, std::string> settings{{"listening_ports", "127.0.0.1:0"},
                                                     {"num_threads", "4"},

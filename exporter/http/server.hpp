@@ -28,7 +28,7 @@ using Routes = std::map<std::string, Route>;
 // Answers GET and HEAD on exactly these paths, until it is destroyed.
 class HttpServer {
  public:
-  HttpServer(const Address& address, Access& access, Routes routes);
+  HttpServer(const Address& address, Access& access, Rate arrivals, Routes routes);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

@@ -128,7 +128,7 @@ WebConfig parse_web_config(std::string_view text) {
                                  if (yaml::truth_of(value)) throw os::ParseError{"HTTP/2 is not supported"};
                                }}});
   };
-  yaml::read_keys(yaml::parse(text),
+  yaml::read_keys(yaml::parse(std::string{text}),
                   {{"tls_server_config", [&](Node section) { config.tls = tls_in(section); }},
                    {"basic_auth_users", [&](Node section) { config.password_hashes = password_hashes_in(section); }},
                    {"http_server_config", read_http},

@@ -59,13 +59,17 @@ bool looks_like_a_setting(const std::string& key) {
 
 }  // namespace
 
-YAML::Node parse(std::string_view text) {
+YAML::Node parse(std::string text) {
+  // YAML ends a line at a lone CR, but yaml-cpp does not, and would take all that follows a comment for more comment.
+  for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
   try {
-    std::istringstream stream{std::string{text}};
+    std::istringstream stream{text};
     YAML::Parser parser{stream};
     Survey survey;
     while (parser.HandleNextDocument(survey)) continue;
-    return YAML::Load(std::string{text});
+    return YAML::Load(text);
   } catch (const YAML::Exception& error) {
     const auto cause = model::cut(error.msg, ':').first;  // what follows a colon is from the file
     throw PlacedError{error.mark, "this is not YAML (" + std::string{cause} + ")"};

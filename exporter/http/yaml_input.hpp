@@ -5,7 +5,6 @@
 #include <functional>
 #include <map>
 #include <string>
-#include <string_view>
 
 // Strict reading of YAML that holds secrets. Each throws os::ParseError, which names the line and quotes no value.
 
@@ -14,7 +13,7 @@ namespace exporter::yaml {
 using Reader = std::function<void(const YAML::Node&)>;
 
 // One document; none is a null node.
-YAML::Node parse(std::string_view text);
+YAML::Node parse(std::string text);
 
 [[noreturn]] void refuse(const YAML::Node& at, const std::string& cause);
 

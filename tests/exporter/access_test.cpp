@@ -50,6 +50,9 @@ TEST_CASE("the web configuration is read, however it was saved") {
   std::string from_windows = "\xEF\xBB\xBF---\r\n";
   for (const char letter : full_web_config()) from_windows += letter == '\n' ? " \r\n\r\n" : std::string{letter};
   CHECK(exporter::parse_web_config(from_windows) == config);
+  auto from_old_mac = full_web_config();
+  std::ranges::replace(from_old_mac, '\n', '\r');
+  CHECK(exporter::parse_web_config(from_old_mac) == config);
   CHECK(exporter::parse_web_config("# nothing yet\n") == exporter::WebConfig{});
 }
 

@@ -66,6 +66,13 @@ def test_fifty_scrapers_at_once_share_one_query_a_second_and_the_probes_keep_the
     assert probes_spent <= 0.0005 * elapsed + 0.05  # and the rounds with which they start
 
 
+def test_a_flood_of_requests_is_served_at_the_stated_pace(serve):
+    exporter = serve("--no-probes")
+    start = time.monotonic()
+    assert all(reply_to(exporter, b"GET /healthz HTTP/1.0\r\n\r\n").endswith(b"ok\n") for _ in range(800))
+    assert 800 <= 500 + 100 * (time.monotonic() - start) + 1
+
+
 def test_oversized_and_malformed_requests_are_refused_at_once(serve):
     exporter = serve("--no-probes")
     answers = {
