@@ -39,7 +39,9 @@ void add_common_flags(CLI::App& app, Settings& settings) {
              [&settings](const std::string& path) {
                settings.web_config = path.empty() ? std::nullopt : std::optional{parse_file(path)};
              });
-  add_value(app, {"--web.sample-reuse", "TIME", "1s", "Scrapes this close share one sample; 0s is for benchmarks"},
+  add_value(app,
+            {"--web.sample-reuse", "TIME", "1s",
+             "Scrapes this close share one sample; 0s, for benchmarks, also lifts the pace"},
             settings.reuse_samples_for, parse_sample_reuse);
   add_value(app, {"--path.procfs", "FOLDER", "/proc", "Where the host's procfs is mounted"}, settings.sources.procfs,
             parse_folder);

@@ -10,14 +10,22 @@ namespace {
 
 constexpr model::Seconds reread_after{1};
 
-WebConfig read_web_config(const std::filesystem::path& file) {
-  auto config = parse_web_config(os::read_file(file, web_config_limit));
-  if (!config.tls) return config;
-  for (auto* pem : {&config.tls->certificate, &config.tls->key, &config.tls->client_ca}) {
-    if (pem->file.empty()) continue;
-    if (model::contains(pem->file.string(), "-----")) throw os::ParseError{"a _file key holds PEM text, not a path"};
-    pem->text = os::read_file(file.parent_path() / pem->file, web_config_limit);
+void load(Pem& pem, const std::filesystem::path& folder, const std::string& setting) {
+  try {
+    if (!pem.file.empty()) pem.text = os::read_file(folder / pem.file, web_config_limit);
+  } catch (const std::system_error& error) {
+    throw os::ParseError{setting + ": " + error.code().message()};  // without the path, which may be a pasted key
   }
+}
+
+WebConfig read_web_config(const std::filesystem::path& file) {
+  const auto text = os::read_file(file, web_config_limit);
+  if (model::trim(text).empty()) throw os::ParseError{"it is empty; write {} in it to let everybody in"};
+  auto config = parse_web_config(text);
+  if (!config.tls) return config;
+  load(config.tls->certificate, file.parent_path(), "cert_file");
+  load(config.tls->key, file.parent_path(), "key_file");
+  load(config.tls->client_ca, file.parent_path(), "client_ca_file");
   return config;
 }
 
@@ -29,21 +37,22 @@ void require_no_guard_dropped(const WebConfig& old, const WebConfig& fresh) {
   require(old.password_hashes.empty() || !fresh.password_hashes.empty(), "basic_auth_users");
   if (!old.tls) return;
   require(fresh.tls.has_value(), "tls_server_config");
-  require(old.tls->client_auth == ClientAuth::none || fresh.tls->client_auth != ClientAuth::none, "client_auth_type");
+  require(fresh.tls->client_auth >= old.tls->client_auth, "to a weaker client_auth_type");
   require(old.tls->allowed_names.empty() || !fresh.tls->allowed_names.empty(), "client_allowed_sans");
 }
 
 }  // namespace
 
-Policy::Policy(WebConfig config)
-    : config_{std::move(config)}, passwords_{config_.password_hashes}, requests_{config_.rate} {
+Policy::Policy(WebConfig config, const Policy* before) : config_{std::move(config)}, requests_{config_.rate} {
+  const bool has_same_users = before != nullptr && before->config_.password_hashes == config_.password_hashes;
+  passwords_ = has_same_users ? before->passwords_ : std::make_shared<Passwords>(config_.password_hashes);
   if (config_.tls) tls_.emplace(*config_.tls);
 }
 
 Admission Policy::admit(std::string_view authorization) {
   const model::Instant now = std::chrono::steady_clock::now();
   // Only those who are let in count, so that a stranger cannot use up the scraper's share.
-  if (const auto admission = passwords_.check(authorization, now); admission != Admission::granted) return admission;
+  if (const auto admission = passwords_->check(authorization, now); admission != Admission::granted) return admission;
   const std::lock_guard lock{counting_};
   if (!requests_.has_one(now)) return Admission::too_often;
   requests_.spend_one(now);
@@ -77,7 +86,7 @@ void Access::reload() {
   auto config = read_web_config(*file_);
   if (config == policy_->config()) return;
   require_no_guard_dropped(policy_->config(), config);
-  policy_ = std::make_shared<Policy>(std::move(config));
+  policy_ = std::make_shared<Policy>(std::move(config), policy_.get());
   spdlog::info("--web.config.file: the changed settings are in force");
 }
 

@@ -13,7 +13,8 @@ namespace exporter {
 // One version of the web configuration, ready for use from any thread.
 class Policy {
  public:
-  explicit Policy(WebConfig config);
+  // It takes over the logins that `before` knows, unless the users have changed.
+  explicit Policy(WebConfig config, const Policy* before = nullptr);
 
   [[nodiscard]] const WebConfig& config() const { return config_; }
   [[nodiscard]] const std::optional<Tls>& tls() const { return tls_; }
@@ -22,7 +23,7 @@ class Policy {
  private:
   WebConfig config_;
   std::optional<Tls> tls_;
-  Passwords passwords_;
+  std::shared_ptr<Passwords> passwords_;
   std::mutex counting_;
   Allowance requests_;
 };

@@ -97,9 +97,11 @@ void Visit::forward(std::size_t head_size) {
 
   enter(Stage::answering, time_to_answer);
   ::evbuffer_remove_buffer(::bufferevent_get_input(client_.get()), ::bufferevent_get_output(server_.get()), head_size);
-  // The answer is left to gather until the server closes, so that it goes out in one piece.
+  // Our half is closed after the head, or the server would keep a thread waiting for a body. The answer is left to
+  // gather until the server closes, so that it goes out in one piece.
   ::bufferevent_setcb(
-      server_.get(), nullptr, nullptr,
+      server_.get(), nullptr,
+      [](bufferevent* server, void* /*self*/) { ::shutdown(::bufferevent_getfd(server), SHUT_WR); },
       [](bufferevent* /*server*/, short /*event*/, void* self) { visit_at(self).relay_answer(); }, this);
   ::bufferevent_enable(server_.get(), EV_READ);
 }
@@ -107,7 +109,7 @@ void Visit::forward(std::size_t head_size) {
 void Visit::relay_answer() {
   host_.disconnect(*this);
   auto* const answer = ::bufferevent_get_input(server_.get());
-  if (::evbuffer_get_length(answer) == 0) return answer_ourselves("503 Service Unavailable");
+  if (::evbuffer_get_length(answer) == 0) return answer_ourselves("400 Bad Request");  // CivetWeb just drops some
   enter(Stage::leaving, time_to_answer);
   ::evbuffer_pullup(answer, -1);
   ::bufferevent_write_buffer(client_.get(), answer);

@@ -12,9 +12,9 @@
 
 namespace exporter {
 
-enum class ClientAuth { none, request, require_any, verify_if_given, require_and_verify };
+enum class ClientAuth { none, request, verify_if_given, require_any, require_and_verify };  // weakest first
 constexpr auto names_of(ClientAuth /*tag*/) {
-  return std::array{"NoClientCert", "RequestClientCert", "RequireAnyClientCert", "VerifyClientCertIfGiven",
+  return std::array{"NoClientCert", "RequestClientCert", "VerifyClientCertIfGiven", "RequireAnyClientCert",
                     "RequireAndVerifyClientCert"};
 }
 

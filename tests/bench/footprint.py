@@ -40,13 +40,17 @@ def peers(postgres, folder, table):
             cpu_per_scrape([we, *pair, cut_down], 50)
             own, node, database, least = cpu_per_scrape([we, *pair, cut_down], 500)
         memory, theirs = we.mebibytes(), sum(exporter.mebibytes() for exporter in pair)
+        resident, their_resident = we.mebibytes("Rss"), sum(exporter.mebibytes("Rss") for exporter in pair)
         surge = we.mebibytes("VmHWM", "status") - we.mebibytes("VmRSS", "status")
 
     def compare(title, value, other, most, unit):
         table.add(value <= most * other, title, f"{value:.2f} {unit}", f"{other:.2f} {unit}", f"{value / other:.2f}")
 
     compare("Memory (PSS), against half the pair's", memory, theirs, 0.5, "MiB")
-    print(f"At its peak, it had {surge:.1f} MiB more.", file=sys.stderr)
+    print(
+        f"At its peak, it had {surge:.1f} MiB more. RSS: {resident:.1f} against {their_resident:.1f} MiB.",
+        file=sys.stderr,
+    )
     compare("CPU for a fresh scrape, against a tenth of the pair's", 1e3 * own, 1e3 * (node + database), 0.1, "ms")
     compare("The same, against node_exporter with four collectors", 1e3 * own, 1e3 * least, 1, "ms")
 
@@ -105,7 +109,7 @@ def throughput(postgres, folder, table, pairs=2000, length=0.1):
     change, margin = fmean(changes), 1.96 * stdev(changes) / math.sqrt(pairs)
     interval = f"{change:+.2%} ({change - margin:+.2%} to {change + margin:+.2%})"
     title = f"pgbench's TPS, against that without us, in {pairs:,} pairs"
-    table.add(abs(change) <= 0.005, title, f"{fmean(on):,.0f}", f"{fmean(off):,.0f}", interval)
+    table.add(change - margin >= -0.005, title, f"{fmean(on):,.0f}", f"{fmean(off):,.0f}", interval)
 
 
 def size(postgres, folder, table):

@@ -116,8 +116,9 @@ def test_every_route_but_healthz_needs_the_password(guarded):
 
 
 @pytest.mark.threaded
-def test_guessing_burns_little_cpu_time_and_does_not_lock_the_scraper_out(guarded):
-    exporter = guarded(basic_auth_users={"alice": hashed("hunter2", cost=10)})
+def test_guessing_burns_little_cpu_time_and_does_not_lock_the_scraper_out(guarded, configure):
+    users = {"alice": hashed("hunter2", cost=10)}
+    exporter = guarded(basic_auth_users=users)
     with ThreadPoolExecutor(50) as pool:
 
         def statuses(logins):
@@ -127,6 +128,11 @@ def test_guessing_burns_little_cpu_time_and_does_not_lock_the_scraper_out(guarde
         answers = statuses([f"alice:{guess}" if guess % 2 else "alice:hunter2" for guess in range(200)])
     assert set(answers[::2]) == {200} and set(answers[1::2]) == {401, 429}
     assert 5 <= answers.count(401) <= 10  # only these were hashed
+
+    configure(basic_auth_users=users, http_server_config={"headers": {"X-Frame-Options": "deny"}})
+    wait_for(lambda: get(exporter.port, "/healthz").headers["X-Frame-Options"])
+    assert 429 in [get(exporter.port, login=f"alice:again {guess}").status for guess in range(9)]
+    assert get(exporter.port, login="alice:hunter2").status == 200
 
 
 @pytest.mark.parametrize(
@@ -146,12 +152,14 @@ def test_which_client_certificates_get_in(keys, guarded, settings, let_in):
     assert {client for client in clients if gets_in(exporter, trusting(keys, client))} == let_in
 
 
-def test_there_is_no_way_round_tls(keys, guarded):
+def test_there_is_no_way_round_tls(keys, guarded, configure):
     exporter = guarded(tls_server_config=MUTUAL)
     plain = get(exporter.port)
     assert (plain.status, plain.body) == (400, b"this port speaks HTTPS\n")
     (private,) = listening_ports(exporter.process.pid) - {exporter.port}
     assert get(private).status == 403
+    configure(tls_server_config={**MUTUAL, "client_auth_type": "RequestClientCert"})
+    wait_for(lambda: not gets_in(exporter, trusting(keys)) and "weaker client_auth_type" in exporter.log())
 
 
 def test_versions_suites_headers_and_the_rate_are_as_configured(keys, guarded):
@@ -193,7 +201,7 @@ def test_changes_take_effect_but_a_faulty_or_half_written_file_opens_nothing(key
 
     configure(tls_server_config=SERVER, basic_auth_users={"alice": hashed("new")})
     wait_for(lambda: status("alice:old") == 401)
-    (keys / "web.yml").write_text("")
+    (keys / "web.yml").write_text("# Half written\n")
     wait_for(lambda: status(None) == 401 and "takes a restart" in exporter.log())
     assert (status(None), status("alice:new")) == (401, 200)
 
@@ -204,7 +212,7 @@ def test_changes_take_effect_but_a_faulty_or_half_written_file_opens_nothing(key
         ({"key_file": "scraper.key"}, "does not belong to the certificate"),
         ({"key_file": "server.pem"}, "expected a private key"),
         ({"cert_file": "server.key"}, "expected certificates"),
-        ({"cert_file": "none.pem"}, "none.pem: No such file"),
+        ({"cert_file": "none.pem"}, "cert_file: No such file"),
         ({"cipher_suites": ["RC4"]}, "cipher_suites"),
         ({"ocsp_stapling": True}, "line 4: ocsp_stapling is not supported"),
     ],
@@ -212,6 +220,15 @@ def test_changes_take_effect_but_a_faulty_or_half_written_file_opens_nothing(key
 def test_tls_that_cannot_work_stops_it_with_the_cause(keys, configure, run, settings, cause):
     done = run("--no-probes", "--web.listen-address=127.0.0.1:0", configure(tls_server_config={**SERVER, **settings}))
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1) and cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text, cause", [("\n", "it is empty"), ("tls_server_config: {cert: x, key_file: hunter}", "key_file")]
+)
+def test_an_empty_file_or_a_pasted_key_stops_it_and_is_not_quoted(run, tmp_path, text, cause):
+    (tmp_path / "web.yml").write_text(text)
+    done = run("--no-probes", "--web.listen-address=127.0.0.1:0", f"--web.config.file={tmp_path}/web.yml")
+    assert done.returncode == 2 and cause in done.stderr and "hunter" not in done.stderr
 
 
 def test_a_tls_client_that_never_stops_sending_costs_no_cpu_time(keys, guarded):

@@ -81,11 +81,23 @@ def test_oversized_and_malformed_requests_are_refused_at_once(serve):
         b"POST /metrics HTTP/1.1\r\nHost: x\r\nContent-Length: 9000000000\r\n\r\n" + b"x" * 40000: b"405",
         b"\xff\0 nonsense\r\n\r\n": b"400",
         b"GET /healthz HTTP/1.1\r\nHost: x\r\nCookie: " + b"x" * 15000 + b"\r\n\r\n": b"200",
+        b"GET http://elsewhere/ HTTP/1.1\r\nHost: elsewhere\r\n\r\n": b"400",
         b"GET /healthz HTTP/1.0\n\n": b"200",
     }
     for request, status in answers.items():
         start = time.monotonic()
         assert reply_to(exporter, request).split()[1] == status, request[:40]
+        assert time.monotonic() - start < 2
+
+
+@pytest.mark.parametrize("ending", [b"Content-Length: 3\r\n\r\n", b"Transfer-Encoding: chunked\r\n\r\n", b"A: b\n\r\n"])
+def test_requests_that_seem_to_go_on_hold_no_thread(serve, ending):
+    exporter = serve("--no-probes")
+    with contextlib.ExitStack() as stack:
+        for _ in range(50):
+            stack.enter_context(connect(exporter)).sendall(b"GET /healthz HTTP/1.1\r\nHost: x\r\n" + ending)
+        start = time.monotonic()
+        assert exporter.scrape().up("cpu") == 1
         assert time.monotonic() - start < 2
 
 
