@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdio>
+#include <limits>
 
 #include "model/text.hpp"
 #include "os/attempt.hpp"
@@ -59,12 +60,12 @@ ProcessStat parse_process_stat(std::string_view text) {
   using enum StatFields::Field;
   const StatFields fields{text};
   const model::Seconds tick{1.0 / static_cast<double>(::sysconf(_SC_CLK_TCK))};
-  return {std::string{fields.name()},
-          static_cast<int>(fields[ppid]),
-          (fields[flags] & kernel_thread_flag) != 0,
-          static_cast<double>(fields[utime] + fields[cutime]) * tick,
-          static_cast<double>(fields[stime] + fields[cstime]) * tick,
-          fields[starttime]};
+  if (fields[ppid] > std::numeric_limits<int>::max()) throw ParseError{"a process's parent is no process ID"};
+  const auto time_in = [&](auto own, auto children) {
+    return (static_cast<double>(fields[own]) + static_cast<double>(fields[children])) * tick;
+  };
+  return {std::string{fields.name()}, static_cast<int>(fields[ppid]), (fields[flags] & kernel_thread_flag) != 0,
+          time_in(utime, cutime),     time_in(stime, cstime),         fields[starttime]};
 }
 
 std::optional<std::string> service_in_cgroups(std::string_view cgroups) {

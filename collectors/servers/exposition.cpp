@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_:0123456789";
 constexpr std::size_t most_series = 10000;
+constexpr double largest_count = 0x1p64;  // of a 64-bit counter; sums of far larger ones would overflow
 
 bool skip(std::string_view& text, std::string_view expected) {
   text = model::trim(text);
@@ -68,6 +69,7 @@ double count_from(std::string_view text) {
   skip(text, "+");
   const auto count = model::to_number<double>(text);
   if (!count || !std::isfinite(*count) || *count < 0) throw os::ParseError{"expected a number from 0 up, such as 1234"};
+  if (*count > largest_count) throw os::ParseError{"the number is too large for a counter"};
   return *count;
 }
 

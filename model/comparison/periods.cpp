@@ -119,7 +119,7 @@ std::optional<Change> change_from(const std::optional<Shift>& shift, const Doubt
   const double margin =
       std::hypot(shift->margin, between_boots, shift->is_short ? between_unseen_days : 0) + std::abs(from_load);
   const auto all = doubt + shift->from_jobs + Doubt::towards(is_uneven(*shift) ? -shift->left_out : 0);
-  return Change{std::expm1(value), std::expm1(value - margin - all.up), std::expm1(value + margin + all.down)};
+  return if_finite({std::expm1(value), std::expm1(value - margin - all.up), std::expm1(value + margin + all.down)});
 }
 
 }  // namespace model

@@ -92,9 +92,9 @@ std::optional<Change> tps_change_at_same_cpu(const Period& before, const Change&
   if (power < least_power) return std::nullopt;
 
   const auto tps_for = [&](double cpu_change, double factor) { return std::pow(1 + cpu_change, -factor / power) - 1; };
-  return Change{tps_for(cpu.value, 1),
-                std::min(tps_for(cpu.high, power_uncertainty), tps_for(cpu.high, 1 / power_uncertainty)),
-                std::max(tps_for(cpu.low, power_uncertainty), tps_for(cpu.low, 1 / power_uncertainty))};
+  return if_finite({tps_for(cpu.value, 1),
+                    std::min(tps_for(cpu.high, power_uncertainty), tps_for(cpu.high, 1 / power_uncertainty)),
+                    std::max(tps_for(cpu.low, power_uncertainty), tps_for(cpu.low, 1 / power_uncertainty))});
 }
 
 std::optional<BusyHours> busy_hours_of(const Period& period) {

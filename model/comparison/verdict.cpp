@@ -1,6 +1,7 @@
 #include "model/comparison/verdict.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace model {
 namespace {
@@ -8,6 +9,11 @@ namespace {
 constexpr double ruled_out_by_unchanged = 0.10;
 
 }  // namespace
+
+std::optional<Change> if_finite(const Change& change) {
+  const double in_percent = 100 * (change.value + change.low + change.high);
+  return std::isfinite(in_percent) ? std::optional{change} : std::nullopt;
+}
 
 Verdict verdict_on(const std::optional<Change>& change, Better better, double min_change) {
   if (!change) return Verdict::inconclusive;

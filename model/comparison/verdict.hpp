@@ -19,6 +19,9 @@ struct Change {
   double high = 0;
 };
 
+// Nothing where the data bound the change so loosely that the arithmetic overflowed.
+std::optional<Change> if_finite(const Change& change);
+
 enum class Better { less, more };
 
 Verdict verdict_on(const std::optional<Change>& change, Better better, double min_change);

@@ -19,12 +19,17 @@ class Means {
     return std::isnan(value) ? std::nullopt : std::optional{value};
   }
 
-  // What is negative or not finite is no measurement, and is left unknown.
+  // What is negative or absurdly large is no measurement, and is left unknown. What is too small to measure is zero.
+  // So no ratio or square of two means can overflow.
   void set(Key key, std::optional<double> value) {
-    values_.at(static_cast<std::size_t>(key)) = value && std::isfinite(*value) && *value >= 0 ? *value : unknown;
+    auto& kept = values_.at(static_cast<std::size_t>(key));
+    kept = value >= 0 && value <= largest ? *value : unknown;
+    if (kept < smallest) kept = 0;
   }
 
  private:
+  static constexpr double smallest = 1e-20;
+  static constexpr double largest = 1e20;
   static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
   std::array<double, names_of(Key{}).size()> values_{};  // half the size of optionals, and a history has many

@@ -82,6 +82,7 @@ TEST_CASE("what is not the counter that was asked for is an error that names the
       {"\nn NaN", "n", "line 2: expected a number"},
       {"n 1,5", "n", "expected a number"},
       {"n -1", "n", "from 0 up"},
+      {"n{a=\"b\"} 1.7e308\nn 1.7e308", "n", "line 1: the number is too large"},
       {"n{a=\"b 1", "n", "closing brace"},
       {"n 1\nn 2", "n", "twice"},
       {"n 1", "n{a=~\"b\"}", "with = or !="},
@@ -99,7 +100,8 @@ TEST_CASE("10,000 series may match, and no more") {
 
 TEST_CASE("a bare count is one number") {
   CHECK(collectors::parse_bare_count("\xEF\xBB\xBF 1234\r\n").parts.at("").at(Unit::operations) == 1234);
-  const auto* text = GENERATE("", "1,234", "1 234", "orders 12", "12\n13");
+  CHECK(collectors::parse_bare_count("18446744073709551615").parts.at("").at(Unit::operations) == 0x1p64);
+  const auto* text = GENERATE("", "1e20", "1,234", "1 234", "orders 12", "12\n13");
   CHECK_THROWS_WITH(collectors::parse_bare_count(text), Contains("nothing else"));
 }
 

@@ -284,3 +284,28 @@ TEST_CASE_METHOD(PatchedHost, "whatever the data, each interval is finite and ho
     CHECK((-1 <= low && low <= value && value <= high && std::isfinite(high)));
   }
 }
+
+TEST_CASE("a mean that nothing could have measured is zero or unknown") {
+  const auto kept = [](double value) {
+    model::Interval interval{on(0), model::Seconds{60}};
+    interval.set(model::Series::iops, value);
+    return interval[model::Series::iops];
+  };
+  CHECK(kept(1e-320) == 0.0);
+  CHECK(kept(1e-12) == 1e-12);
+  CHECK(kept(1e19) == 1e19);
+  CHECK_FALSE(kept(1e300));
+}
+
+TEST_CASE("a change is finite or absent, however far apart the two sides are") {
+  const auto series = GENERATE(model::Series::cpu, model::Series::iops);
+  const double before = GENERATE(1e-320, 1e-19, 1e19, 1e300);
+  const PatchedHost host{.from = -day, .until = 3 * day, .alter = [&](model::Interval& interval, bool is_after) {
+                           interval.set(series, interval[model::Series::system].value() * (is_after ? 1 : before));
+                         }};
+  for (const auto& signal : host.compare().signals) {
+    CAPTURE(before, signal.name());
+    const auto change = signal.change.value_or(model::Change{});
+    CHECK(std::isfinite(signal.raw_change().value_or(0) + change.value + change.low + change.high));
+  }
+}

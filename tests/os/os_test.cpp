@@ -1,6 +1,7 @@
 #include <sys/stat.h>
 
 #include "os/file.hpp"
+#include "os/processes.hpp"
 #include "os/utf8.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
@@ -39,4 +40,13 @@ TEST_CASE("outside bytes become text") {
   const auto text = os::to_printable(random.damage("naïve 日本語 🙂"));
   CAPTURE(text);
   CHECK(os::to_utf8(text) == text);
+}
+
+TEST_CASE("no number in a process's stat wraps around") {
+  const auto stat = [](const std::string& parent, const std::string& ticks) {
+    return os::parse_process_stat("1 (a) S " + parent + " 1 1 0 0 0 0 0 0 0 " + ticks + " 0 1 0 0 0 1 0 5");
+  };
+  CHECK(stat("2147483647", "0").parent == 2147483647);
+  CHECK_THROWS_WITH(stat("4294967295", "0"), Contains("no process ID"));
+  CHECK(stat("1", "18446744073709551615").user.count() > 1e16);
 }
