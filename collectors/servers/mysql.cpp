@@ -53,6 +53,14 @@ void set_options(MYSQL* server, const MysqlLogin& login) {
   const auto verifies = static_cast<my_bool>(login.tls == MysqlLogin::Tls::verified);
   ::mysql_options(server, MYSQL_OPT_SSL_ENFORCE, &uses_tls);
   ::mysql_options(server, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
+#if MARIADB_PACKAGE_VERSION_ID >= 30400
+  // From 3.4 the library accepts any certificate of a server on this host, unless it is given authorities to trust.
+  const std::string_view host = login["host"] == nullptr ? "localhost" : login["host"];
+  const bool is_local = host == "localhost" || host == "127.0.0.1" || host == "::1";
+  if (verifies != 0 && is_local && login["ssl-ca"] == nullptr && login["ssl-capath"] == nullptr) {
+    ::mysql_options(server, MYSQL_OPT_SSL_CAPATH, "/etc/ssl/certs");
+  }
+#endif
 }
 
 class MysqlSession {
