@@ -11,7 +11,7 @@ using Texts = std::vector<std::string>;
 
 struct LevelledHost : PretendHost {
   LevelledHost() {
-    kernel = {"6.1.0-58", {{"pti=on", "nosmt"}}, "#1 SMP Debian 6.1.190-1", {{}}};
+    kernel = {"6.1.0-58", {{"pti=on", "nosmt"}}, "#1 SMP Debian 6.1.190-1", std::vector<std::string>{}};
     cpu.model_name = "Xeon";
     cpu.microcode = "0xf0";
     cpu.smt = cpu.pcid = true;
