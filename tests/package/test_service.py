@@ -127,7 +127,7 @@ def test_a_crash_leaves_no_core_dump(machine, service):
 
 
 def test_with_a_web_config_it_asks_for_a_password(machine, service):
-    config = "/etc/mitigation_exporter.yml"
+    config = "/run/web.yml"
     # A well-formed hash of no known password.
     machine.run(f"echo 'basic_auth_users: {{monitor: $2y$04${'.' * 53}}}' >{config}")
     service.restart_with("ExecStart=", f"ExecStart=/usr/bin/mitigation_exporter --web.config.file={config}")
