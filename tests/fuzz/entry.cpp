@@ -24,6 +24,7 @@ constexpr auto fuzz_targets = std::to_array<FuzzTarget>({
      "collectors/mysql_login_test.cpp collectors/postgres_dsn_test.cpp exporter/flags_test.cpp "
      "exporter/sources_test.cpp"},
     {"flags", fuzz::flags, "exporter/flags_test.cpp"},
+    {"web", fuzz::web, "exporter/access_test.cpp fuzz/seeds/web-*"},
     {"csv", fuzz::csv, "integration/test_csv.py exporter/sources_test.cpp fuzz/seeds/csv-*"},
     {"stored", fuzz::stored, "formats/*.json exporter/reference_file_test.cpp fuzz/seeds/stored-*"},
     {"prometheus", fuzz::prometheus, "fuzz/seeds/prometheus-*"},

@@ -75,7 +75,8 @@ void settings(std::string_view input) {
   read_dsn(argument);
   read_addresses(argument);
   read_values(argument, parse_text_or_json, parse_budget, parse_watch_time, parse_database_limit, parse_telemetry_path,
-              parse_window, parse_min_change, parse_load, parse_patch_time, parse_column_name, parse_row_number);
+              parse_window, parse_min_change, parse_load, parse_patch_time, parse_column_name, parse_row_number,
+              parse_sample_reuse);
 }
 
 void flags(std::string_view input) {

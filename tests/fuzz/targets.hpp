@@ -10,6 +10,7 @@ void kernel(std::string_view input);
 void replies(std::string_view input);
 void settings(std::string_view input);
 void flags(std::string_view input);
+void web(std::string_view input);
 void csv(std::string_view input);
 void stored(std::string_view input);
 void prometheus(std::string_view input);
