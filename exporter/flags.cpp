@@ -35,13 +35,9 @@ void add_common_flags(CLI::App& app, Settings& settings) {
             settings.listen_address, parse_address);
   add_value(app, {"--web.telemetry-path", "PATH", "/metrics", "Where the metrics are served"}, settings.telemetry_path,
             parse_telemetry_path);
-  add_action(app, {"--web.config.file", "FILE", "", "Passwords and TLS, in the YAML of other Prometheus exporters"},
-             [&settings](const std::string& path) {
-               settings.web_config = path.empty() ? std::nullopt : std::optional{parse_file(path)};
-             });
-  add_value(app,
-            {"--web.sample-reuse", "TIME", "1s",
-             "Scrapes this close share one sample; 0s, for benchmarks, also lifts the pace"},
+  add_optional(app, {"--web.config.file", "FILE", "", "Passwords and TLS, in the YAML of other Prometheus exporters"},
+               settings.web_config, parse_file);
+  add_value(app, {"--web.sample-reuse", "TIME", "1s", "Scrapes this close share one sample; 0s is for benchmarks"},
             settings.reuse_samples_for, parse_sample_reuse);
   add_value(app, {"--path.procfs", "FOLDER", "/proc", "Where the host's procfs is mounted"}, settings.sources.procfs,
             parse_folder);

@@ -19,9 +19,7 @@ void load(Pem& pem, const std::filesystem::path& folder, const std::string& sett
 }
 
 WebConfig read_web_config(const std::filesystem::path& file) {
-  const auto text = os::read_file(file, web_config_limit);
-  if (model::trim(text).empty()) throw os::ParseError{"it is empty; write {} in it to let everybody in"};
-  auto config = parse_web_config(text);
+  auto config = parse_web_config(os::read_file(file, web_config_limit));
   if (!config.tls) return config;
   load(config.tls->certificate, file.parent_path(), "cert_file");
   load(config.tls->key, file.parent_path(), "key_file");

@@ -2,9 +2,16 @@
 
 #include <algorithm>
 
-#include "exporter/http/web_config.hpp"
+#include "model/time.hpp"
 
 namespace exporter {
+
+struct Rate {
+  model::Seconds interval{};  // zero is no limit
+  int burst = 0;
+
+  bool operator==(const Rate&) const = default;
+};
 
 // A token bucket: `burst` at once, and then one each `interval`.
 class Allowance {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_refusals_remembered = 64;
 constexpr int least_bcrypt_cost = 4;
-constexpr int most_bcrypt_cost = 15;  // seconds for one login
+constexpr int most_bcrypt_cost = 15;  // at which one login already takes seconds
 
 std::optional<std::string> from_base64(std::string_view text) {
   std::string bytes(text.size(), '\0');

@@ -124,7 +124,7 @@ SSL* Tls::new_session() const { return ::SSL_new(context_.get()); }
 void Tls::check_clients(const TlsConfig& config) {
   const auto auth = config.client_auth;
   if (auth == ClientAuth::none) return;
-  verifies_clients_ = auth == ClientAuth::verify_if_given || auth == ClientAuth::require_and_verify;
+  verifies_clients_ = config.verifies_clients();
   const bool is_required = auth == ClientAuth::require_any || auth == ClientAuth::require_and_verify;
   ::SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER | (is_required ? SSL_VERIFY_FAIL_IF_NO_PEER_CERT : 0), nullptr);
   ::SSL_CTX_set_cert_verify_callback(context_.get(), verify_client, this);

@@ -38,10 +38,10 @@ void require_sound(const TlsConfig& tls) {
     if (!pem->text.empty() && !pem->file.empty())
       throw os::ParseError{"give a certificate or key, or its file, not both"};
   }
-  const bool verifies =
-      tls.client_auth == ClientAuth::verify_if_given || tls.client_auth == ClientAuth::require_and_verify;
-  if (verifies && !tls.client_ca.is_given()) throw os::ParseError{"this client_auth_type needs client_ca_file"};
-  if (tls.client_ca.is_given() && tls.client_auth == ClientAuth::none) {
+  if (tls.verifies_clients() && !tls.client_ca.is_given()) {
+    throw os::ParseError{"this client_auth_type needs client_ca_file"};
+  }
+  if (tls.client_ca.is_given() && !tls.verifies_clients()) {
     throw os::ParseError{"a client CA needs client_auth_type: RequireAndVerifyClientCert"};
   }
   if (!tls.allowed_names.empty() && tls.client_auth != ClientAuth::require_and_verify) {
@@ -128,7 +128,9 @@ WebConfig parse_web_config(std::string_view text) {
                                  if (yaml::truth_of(value)) throw os::ParseError{"HTTP/2 is not supported"};
                                }}});
   };
-  yaml::read_keys(yaml::parse(std::string{text}),
+  const auto document = yaml::parse(std::string{text});
+  if (document.IsNull()) throw os::ParseError{"it is empty; write {} in it to let everybody in"};
+  yaml::read_keys(document,
                   {{"tls_server_config", [&](Node section) { config.tls = tls_in(section); }},
                    {"basic_auth_users", [&](Node section) { config.password_hashes = password_hashes_in(section); }},
                    {"http_server_config", read_http},

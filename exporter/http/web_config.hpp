@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "exporter/http/allowance.hpp"
 #include "model/names.hpp"
-#include "model/time.hpp"
 
 namespace exporter {
 
@@ -45,14 +45,10 @@ struct TlsConfig {
   std::vector<Curve> curves;
   bool prefers_own_order = true;
 
+  [[nodiscard]] bool verifies_clients() const {
+    return client_auth == ClientAuth::verify_if_given || client_auth == ClientAuth::require_and_verify;
+  }
   bool operator==(const TlsConfig&) const = default;
-};
-
-struct Rate {
-  model::Seconds interval{};  // zero is no limit
-  int burst = 0;
-
-  bool operator==(const Rate&) const = default;
 };
 
 struct WebConfig {

@@ -53,7 +53,7 @@ TEST_CASE("the web configuration is read, however it was saved") {
   auto from_old_mac = full_web_config();
   std::ranges::replace(from_old_mac, '\n', '\r');
   CHECK(exporter::parse_web_config(from_old_mac) == config);
-  CHECK(exporter::parse_web_config("# nothing yet\n") == exporter::WebConfig{});
+  CHECK(exporter::parse_web_config("{} # nothing yet\n") == exporter::WebConfig{});
 }
 
 TEST_CASE("a web configuration that would guard less than it seems to is refused, and no secret is quoted") {
@@ -61,6 +61,8 @@ TEST_CASE("a web configuration that would guard less than it seems to is refused
   const std::string users = "basic_auth_users:\n  ";
   const std::vector<std::pair<std::string, std::string>> faults{
       {"basic_auth_user:\n  alice: hunter", "line 1: basic_auth_user is not supported"},
+      {"", "it is empty"},
+      {"---\n# basic_auth_users:\n#   alice: hunter\n", "it is empty"},
       {"hunter$2y: x", "this key is not supported"},
       {users + "alice: hunter2", "line 2: expected a bcrypt hash"},
       {users + "alice:hunter2", "a space after the colon"},
@@ -74,6 +76,7 @@ TEST_CASE("a web configuration that would guard less than it seems to is refused
       {tls + "key_file: hunter", "not both"},
       {tls + "min_version: TLS10", "line 4: min_version: expected one of TLS12, TLS13"},
       {tls + "client_ca: hunter", "needs client_auth_type"},
+      {tls + "client_ca: hunter\n  client_auth_type: RequireAnyClientCert", "needs client_auth_type"},
       {tls + "client_auth_type: RequireAndVerifyClientCert", "needs client_ca_file"},
       {tls + "client_auth_type: RequireAnyClientCert\n  client_allowed_sans: [a]", "client_allowed_sans needs"},
       {tls + "client_allowed_sans: []", "would let nobody in"},
@@ -97,7 +100,7 @@ TEST_CASE("a damaged web configuration is refused, or keeps a whole hash") {
     const auto config = exporter::parse_web_config(text);
     for (const auto& [user, hash] : config.password_hashes) CHECK(hash.size() == 60);
   } catch (const os::ParseError& error) {
-    CHECK_THAT(error.what(), Contains("line "));
+    CHECK_THAT(error.what(), Contains("line ") || Contains("it is empty"));
   }
 }
 

@@ -106,6 +106,7 @@ TEST_CASE("a bad flag is named, and no password is repeated") {
       {"--web.listen-address :443s", "HOST:PORT"},
       {"--web.listen-address :65536", "HOST:PORT"},
       {"--web.listen-address ::1:80", "[IPv6]:PORT"},
+      {"--web.config.file=", "--web.config.file"},
       {"--web.telemetry-path metrics", "starts with /"},
   }));
   CAPTURE(line);

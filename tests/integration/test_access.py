@@ -52,7 +52,7 @@ def configure(tmp_path):
 
 @pytest.fixture
 def guarded(serve, configure):
-    return lambda **config: serve("--no-probes", configure(**config))
+    return lambda *flags, **config: serve("--no-probes", *flags, configure(**config))
 
 
 def trusting(keys, client=None):
@@ -106,13 +106,13 @@ def test_prometheus_scrapes_with_a_password_and_a_certificate_over_ipv6(keys, co
 
 def test_every_route_but_healthz_needs_the_password(guarded):
     password = "hunter: zwölf"
-    exporter = guarded(basic_auth_users={"alice": hashed(password), "bob": hashed("other")})
+    exporter = guarded("--log.level=debug", basic_auth_users={"alice": hashed(password), "bob": hashed("other")})
     paths = ("/", "/metrics", "/nothing", "/healthz/../metrics", "/healthz")
     for wrong in (None, "alice:other", "alice:", f"carol:{password}", f"alice:{password}\0x", "alice"):
         assert [get(exporter.port, path, wrong).status for path in paths] == [401, 401, 401, 401, 200], wrong
     assert [get(exporter.port, path, f"alice:{password}").status for path in paths] == [200, 200, 404, 200, 200]
     assert get(exporter.port).headers["WWW-Authenticate"].startswith("Basic ")
-    assert "hunter" not in exporter.log()
+    assert "hunter" not in exporter.log() and base64.b64encode(b"alice:hunter").decode() not in exporter.log()
 
 
 @pytest.mark.threaded
@@ -158,7 +158,7 @@ def test_there_is_no_way_round_tls(keys, guarded, configure):
     assert (plain.status, plain.body) == (400, b"this port speaks HTTPS\n")
     (private,) = listening_ports(exporter.process.pid) - {exporter.port}
     assert get(private).status == 403
-    configure(tls_server_config={**MUTUAL, "client_auth_type": "RequestClientCert"})
+    configure(tls_server_config={**MUTUAL, "client_auth_type": "VerifyClientCertIfGiven"})
     wait_for(lambda: not gets_in(exporter, trusting(keys)) and "weaker client_auth_type" in exporter.log())
 
 
