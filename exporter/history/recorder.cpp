@@ -16,7 +16,7 @@ namespace {
 constexpr model::Seconds shortest_step{2};
 constexpr model::Seconds longest_step{60};
 constexpr model::Seconds an_hour{3600};
-constexpr model::Seconds fresh_enough{0.5};
+constexpr model::Seconds fresh_enough{1};
 
 model::Instant steady_now() { return std::chrono::steady_clock::now(); }
 

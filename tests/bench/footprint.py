@@ -44,7 +44,7 @@ def peers(postgres, folder, table):
         surge = we.mebibytes("VmHWM", "status") - we.mebibytes("VmRSS", "status")
 
     def compare(title, value, other, most, unit):
-        table.add(value <= most * other, title, f"{value:.2f} {unit}", f"{other:.2f} {unit}", f"{value / other:.2f}")
+        table.add(value <= most * other, title, f"{value:.2f} {unit}", f"{other:.2f} {unit}", f"{value / other:.3f}")
 
     compare("Memory (PSS), against half the pair's", memory, theirs, 0.5, "MiB")
     print(

@@ -76,7 +76,7 @@ def ours(binary, postgres, folder, *flags):
 
 
 def node_exporter(*flags):
-    # Debian's default would ask this machine's systemd, which is not ours to ask.
+    # The systemd collector needs a running systemd. Leaving it out makes the peer cheaper.
     return Scraped(program("prometheus-node-exporter"), *(flags or ["--no-collector.systemd"]))
 
 

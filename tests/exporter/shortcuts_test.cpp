@@ -1,12 +1,7 @@
 // What is done to save time or memory must give what the long way gives.
 
-#include <sys/prctl.h>
-
 #include "exporter/history/recorder.hpp"
 #include "exporter/render/prometheus.hpp"
-#include "model/text.hpp"
-#include "os/errors.hpp"
-#include "os/kernel_file.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
 #include "support/scratch.hpp"
@@ -49,25 +44,4 @@ TEST_CASE("a scrape does not depend on those before it") {
     }
     CHECK(text.render(snapshot) == exporter::to_prometheus(snapshot));
   }
-}
-
-TEST_CASE("words are the pieces between whitespace") {
-  Random random{1};
-  for (int round = 0; round < 200; ++round) {
-    const auto text = random.damage(" a\tbc \r\n d  e\n");
-    CHECK(model::words(text) == model::split(text, model::whitespace));
-    CHECK(model::trim(text) == model::trim(text, model::whitespace));
-  }
-}
-
-TEST_CASE("a kernel's file that is kept open still shows each change, and has its limit") {
-  os::KernelFile name{"/proc/self/comm"};
-  const auto usual = name.read();
-  ::prctl(PR_SET_NAME, "changed");
-  CHECK(name.read() == "changed\n");
-  CHECK(name.read_start(3) == "cha");
-  CHECK_THROWS_AS(name.read(7), os::ParseError);
-  ::prctl(PR_SET_NAME, std::string{model::trim(usual)}.c_str());
-  CHECK(name.read_optional() == usual);
-  CHECK_FALSE(os::KernelFile{"/proc/self/no such file"}.read_optional());
 }

@@ -1,6 +1,10 @@
+#include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "model/text.hpp"
+#include "os/errors.hpp"
 #include "os/file.hpp"
+#include "os/kernel_file.hpp"
 #include "os/processes.hpp"
 #include "os/utf8.hpp"
 #include "support/catch.hpp"
@@ -49,4 +53,16 @@ TEST_CASE("no number in a process's stat wraps around") {
   CHECK(stat("2147483647", "0").parent == 2147483647);
   CHECK_THROWS_WITH(stat("4294967295", "0"), Contains("no process ID"));
   CHECK(stat("1", "18446744073709551615").user.count() > 1e16);
+}
+
+TEST_CASE("a kernel's file that is kept open still shows each change, and has its limit") {
+  os::KernelFile name{"/proc/self/comm"};
+  const auto usual = name.read();
+  ::prctl(PR_SET_NAME, "changed");
+  CHECK(name.read() == "changed\n");
+  CHECK(name.read_start(3) == "cha");
+  CHECK_THROWS_AS(name.read(7), os::ParseError);
+  ::prctl(PR_SET_NAME, std::string{model::trim(usual)}.c_str());
+  CHECK(name.read_optional() == usual);
+  CHECK_FALSE(os::KernelFile{"/proc/self/no such file"}.read_optional());
 }
