@@ -47,7 +47,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::vector<std::string_view> words(std::string_view text) {
+  constexpr std::size_t longest_usual_line = 60;  // a process's stat; growing to it would take seven allocations
   std::vector<std::string_view> found;
+  found.reserve(std::min(text.size() / 2 + 1, longest_usual_line));
   for (text = trim(text); !text.empty(); text = trim(text.substr(found.back().size()))) {
     found.emplace_back(text.begin(), std::ranges::find_if(text, [](char letter) { return is_whitespace(letter); }));
   }

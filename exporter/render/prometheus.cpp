@@ -45,8 +45,12 @@ std::vector<std::string> text_before_each_value(const prometheus::MetricFamily& 
 void append_value(std::string& text, double value) {
   constexpr int digits = 16;
   std::array<char, 32> buffer{};
-  text.append(buffer.data(),
-              std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::general, digits).ptr);
+  // Most values are counts, which come out the same and quicker as integers.
+  const bool is_count = !std::signbit(value) && value < 1e15 && value == std::floor(value);
+  const auto written = is_count
+                           ? std::to_chars(buffer.begin(), buffer.end(), static_cast<std::uint64_t>(value))
+                           : std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::general, digits);
+  text.append(buffer.data(), written.ptr);
 }
 
 }  // namespace
