@@ -202,6 +202,8 @@ def test_changes_take_effect_but_a_faulty_or_half_written_file_opens_nothing(key
     configure(tls_server_config=SERVER, basic_auth_users={"alice": hashed("new")})
     wait_for(lambda: status("alice:old") == 401)
     (keys / "web.yml").write_text("# Half written\n")
+    wait_for(lambda: status(None) == 401 and "it is empty" in exporter.log())
+    configure(tls_server_config=SERVER)
     wait_for(lambda: status(None) == 401 and "takes a restart" in exporter.log())
     assert (status(None), status("alice:new")) == (401, 200)
 

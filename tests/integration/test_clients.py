@@ -113,7 +113,7 @@ def test_clients_that_leave_early_leave_nothing_behind(serve):
 
 def test_without_free_descriptors_it_waits_quietly_and_recovers(serve):
     exporter = serve("--no-probes")
-    resource.prlimit(exporter.process.pid, resource.RLIMIT_NOFILE, (40, 40))
+    resource.prlimit(exporter.process.pid, resource.RLIMIT_NOFILE, (open_files(exporter) + 10,) * 2)
     with contextlib.ExitStack() as stack:
         for _ in range(60):
             stack.enter_context(connect(exporter))

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from support import ENVIRONMENT, ROOT, program
+from support import ENVIRONMENT, ROOT, program, wait_for
 
 
 def request(exporter, method, path, headers=None):
@@ -58,7 +58,9 @@ def test_process_metrics_agree_with_the_kernel(serve):
     exporter = serve("--no-probes")
     metrics = exporter.fresh()
     assert metrics.get("process_threads") == len(os.listdir(f"/proc/{exporter.process.pid}/task"))
-    assert metrics.get("process_open_fds") == pytest.approx(len(os.listdir(f"/proc/{exporter.process.pid}/fd")), abs=1)
+    sockets_of_the_scrape = 3  # the client's, and both ends of that to the HTTP server
+    at_rest = pytest.approx(metrics.get("process_open_fds") - sockets_of_the_scrape, abs=1)
+    wait_for(lambda: len(os.listdir(f"/proc/{exporter.process.pid}/fd")) == at_rest)
     assert metrics.get("process_start_time_seconds") == pytest.approx(time.time(), abs=60)
     assert 0 < metrics.get("process_resident_memory_bytes") < metrics.get("process_virtual_memory_bytes")
 
