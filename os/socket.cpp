@@ -73,7 +73,7 @@ Descriptor start_connecting_to_loopback(std::uint16_t port) {
   auto socket = new_stream_socket(AF_INET);
   checked(socket.get(), "cannot make a socket");
   const int result = ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address);
-  checked(errno == EINPROGRESS ? 0 : result, "cannot connect");
+  if (result != 0 && errno != EINPROGRESS) checked(result, "cannot connect");
   return socket;
 }
 
