@@ -6,6 +6,7 @@
 #include "collectors/all.hpp"
 #include "exporter/flag_kinds.hpp"
 #include "exporter/flag_values.hpp"
+#include "exporter/help.hpp"
 #include "exporter/history_flags.hpp"
 #include "exporter/reference_file.hpp"
 #include "exporter/source_flags.hpp"
@@ -103,16 +104,6 @@ void require_consistent(const Settings& settings) {
     throw os::ParseError{"only measure takes a command after --"};
   }
 }
-
-class HelpFormatter final : public CLI::Formatter {
- public:
-  HelpFormatter() { column_width(50); }
-
-  [[nodiscard]] std::string make_option_name(const CLI::Option* option, bool positional) const override {
-    if (option->get_fnames().empty()) return Formatter::make_option_name(option, positional);
-    return "--[no-]" + option->get_lnames().front();
-  }
-};
 
 [[noreturn]] void reject_extra(const CLI::App& app, const std::string& argument, bool is_first) {
   const auto name = argument.substr(0, argument.find('='));
