@@ -40,7 +40,7 @@ std::optional<std::string> KernelFile::read_kept(std::size_t size) {
     const auto wanted = std::min(buffer.size(), size - text.size());
     const auto count = ::pread(kept_.get(), buffer.data(), wanted, static_cast<off_t>(text.size()));
     if (count < 0) {
-      kept_ = Descriptor{};
+      close();
       return std::nullopt;
     }
     text.append(buffer.data(), static_cast<std::size_t>(count));

@@ -17,6 +17,8 @@ class KernelFile {
   std::string read(std::size_t limit = small_file_limit);
   std::optional<std::string> read_optional();
   std::string read_start(std::size_t size);
+  // The next read opens it anew.
+  void close() { kept_ = Descriptor{}; }
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 #include <limits>
+#include <utility>
 
 #include "model/text.hpp"
 #include "os/attempt.hpp"
@@ -79,6 +80,24 @@ std::optional<std::string> service_in_cgroups(std::string_view cgroups) {
     }
   }
   return unit;
+}
+
+FollowedProcess::FollowedProcess(const std::filesystem::path& procfs, int process)
+    : stat_{procfs / std::to_string(process) / "stat"},
+      children_{procfs / std::to_string(process) / "task" / std::to_string(process) / "children"} {}
+
+std::optional<ProcessStat> FollowedProcess::stat() {
+  std::optional<ProcessStat> parsed;
+  attempt([&] { parsed = parse_process_stat(stat_.read()); });
+  // Where another process has taken the ID, the old list would just stay empty.
+  if (parsed && std::exchange(started_, parsed->started) != parsed->started) children_.close();
+  return parsed;
+}
+
+std::optional<std::vector<int>> FollowedProcess::children() {
+  std::optional<std::vector<int>> ids;
+  attempt([&] { ids = ids_among(model::words(children_.read(table_file_limit))); });
+  return ids;
 }
 
 std::optional<std::string> Processes::read(int process, const std::string& file) const {

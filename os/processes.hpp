@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/time.hpp"
+#include "os/kernel_file.hpp"
 
 namespace os {
 
@@ -53,6 +54,21 @@ ProcessStat parse_process_stat(std::string_view text);
 // The systemd service or the container that a process's `cgroup` file names.
 std::optional<std::string> service_in_cgroups(std::string_view cgroups);
 
+// A process that is read again and again, through two files that stay open.
+class FollowedProcess {
+ public:
+  FollowedProcess(const std::filesystem::path& procfs, int process);
+
+  std::optional<ProcessStat> stat();
+  // Those of its first thread, as of the last stat(). Nothing if they cannot be read.
+  std::optional<std::vector<int>> children();
+
+ private:
+  KernelFile stat_;
+  KernelFile children_;
+  std::uint64_t started_ = 0;
+};
+
 // Other users' processes, by the files that need no privilege and take no lock on their memory.
 class Processes {
  public:
@@ -67,6 +83,8 @@ class Processes {
   [[nodiscard]] std::optional<std::string> cgroup(int process) const;
   // Outside any service, as in a login session, that is the program's name.
   [[nodiscard]] std::optional<std::string> service(int process) const;
+
+  [[nodiscard]] FollowedProcess follow(int process) const { return FollowedProcess{procfs_, process}; }
 
   [[nodiscard]] std::vector<int> all() const;
   // Of the sockets that listen on a TCP port.

@@ -44,6 +44,7 @@ model::ServerCpuReading OwnCpu::read(const Reply& reply) {
     searched_at_ = now;
     told_then_ = reply.told_process;
   }
+  if (!place_ || place_->cgroup) followed_.clear();
   if (!place_) throw std::runtime_error{search_.cause};
 
   const auto identity = std::to_string(place_->root) + " " + std::to_string(place_->started) + " ";
@@ -139,22 +140,32 @@ bool OwnCpu::holds_only(const std::filesystem::path& cgroup, int root) const {
 }
 
 // Parents first: a child that ends meanwhile is then missed until the next reading, and never counted twice.
-void OwnCpu::add_tree(model::ServerCpuReading& reading, int root) const {
+void OwnCpu::add_tree(model::ServerCpuReading& reading, int root) {
+  auto earlier = std::exchange(followed_, {});
+  const auto follow = [&](int process) -> os::FollowedProcess* {
+    if (followed_.size() >= most_followed) return nullptr;
+    if (auto known = earlier.extract(process)) return &followed_.insert(std::move(known)).position->second;
+    return &followed_.emplace(process, processes_.follow(process)).first->second;
+  };
+
   std::vector<int> tree{root};
   std::size_t tasks = 0;
   for (std::size_t index = 0; index < tree.size(); ++index) {
-    const auto stat = processes_.stat(tree[index]);
+    const int process = tree[index];
+    auto* const followed = follow(process);
+    const auto stat = followed != nullptr ? followed->stat() : processes_.stat(process);
     if (!stat) continue;
     reading.user += stat->user;
     reading.system += stat->system;
     // The servers that we know fork only from their first thread, and may have thousands more.
-    const auto threads = programs_.empty() ? processes_.threads(tree[index]) : std::vector{tree[index]};
+    const auto threads = programs_.empty() ? processes_.threads(process) : std::vector{process};
     tasks += threads.size();
     if (tasks > most_processes) {
       throw std::runtime_error{"it has over 5,000 processes or threads, and no cgroup of its own"};
     }
     for (const int thread : threads) {
-      std::ranges::copy(processes_.children(tree[index], thread), std::back_inserter(tree));
+      const auto kept = followed != nullptr && thread == process ? followed->children() : std::nullopt;
+      std::ranges::copy(kept ? *kept : processes_.children(process, thread), std::back_inserter(tree));
     }
   }
 }

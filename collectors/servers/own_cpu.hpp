@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "collectors/servers/server.hpp"
 #include "os/processes.hpp"
 
@@ -9,6 +11,7 @@ namespace collectors {
 class OwnCpu {
  public:
   static constexpr std::size_t most_processes = 5000;  // each costs two reads a sample, where a cgroup costs one in all
+  static constexpr std::size_t most_followed = 16;     // the oldest, which mostly stay, have their files kept open
   static constexpr model::Seconds look_again_after{300};
 
   OwnCpu(const Options& options, const Target& target, std::string_view programs);
@@ -31,7 +34,7 @@ class OwnCpu {
   [[nodiscard]] std::optional<int> root_above(int process) const;
   [[nodiscard]] int only_root_at(std::uint16_t port) const;
   [[nodiscard]] bool holds_only(const std::filesystem::path& cgroup, int root) const;
-  void add_tree(model::ServerCpuReading& reading, int root) const;
+  void add_tree(model::ServerCpuReading& reading, int root);
 
   os::Processes processes_;
   std::filesystem::path cgroups_;
@@ -39,6 +42,7 @@ class OwnCpu {
   std::vector<std::string_view> programs_;
   std::string hint_;
   std::optional<Place> place_;
+  std::map<int, os::FollowedProcess> followed_;
   model::Outcome search_;
   std::optional<model::Instant> searched_at_;
   std::optional<int> told_then_;

@@ -1,7 +1,11 @@
 #include "collectors/servers/own_cpu.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <list>
+
+#include "os/child.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 
@@ -114,4 +118,24 @@ TEST_CASE_METHOD(ProcessTable, "a restarted server's times do not follow on, eve
   CHECK(own_cpu.read(reply).counted_in == first);
   add(10, "nginx", 1, "", 0, 900);
   CHECK(own_cpu.read(reply).counted_in != first);
+}
+
+TEST_CASE_METHOD(Scratch, "files that are kept open follow a real tree as it grows and shrinks, up to a limit") {
+  const auto open_files = [] { return os::list_folder("/proc/self/fd", 1000).size(); };
+  write("pid", std::to_string(::getpid()));
+  collectors::OwnCpu ours{{"/proc", path()}, {"app", "", path() / "pid"}, ""};
+  ours.read({});
+  const auto alone = open_files();
+
+  std::list<os::Child> children;
+  while (children.size() < 2 * collectors::OwnCpu::most_followed) {
+    children.emplace_back("waiting", [](const os::Channel& channel) { std::ignore = channel.receive<int>(); });
+  }
+  const auto with_channels = open_files();
+  ours.read({});
+  CHECK(open_files() - with_channels == 2 * (collectors::OwnCpu::most_followed - 1));
+
+  children.clear();
+  ours.read({});
+  CHECK(open_files() == alone);
 }
