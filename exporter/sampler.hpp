@@ -22,7 +22,7 @@ struct Pace {
 };
 
 // The odd rates keep the samples out of step with the timer tick and other periodic work.
-inline constexpr Pace serving_pace{model::Seconds{1}, 0, model::Seconds{30}, {97.3, 97.3, model::Seconds{2}, false}};
+inline constexpr Pace serving_pace{model::Seconds{1}, 0, model::Seconds{30}, {97.3, 97.3, model::Seconds{5}, false}};
 // No scrape is waiting, and a server's first answer includes logging in.
 inline constexpr Pace looking_pace{model::Seconds{3}, 20, model::Seconds{0.2}, {7993, 997, model::Seconds{0.1}, true}};
 
