@@ -1,17 +1,14 @@
 """What the exporter costs, beside its peers. Start it through tests/bench/run."""
-import math
-import random
 import sys
 import tempfile
 import time
-from bisect import bisect
 from contextlib import ExitStack
 from pathlib import Path
-from statistics import fmean, stdev
 
 import rig
+import turns
 from postgres import Postgres
-from support import Metrics
+from support import Metrics, cpu_seconds_of
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
@@ -66,50 +63,32 @@ def flat(postgres, folder, table):
 
 
 def steady(postgres, folder, table, scrapes=20):
-    """The start does all that is done hourly and more, so it stands in for that."""
+    """The main process's start does all that is done hourly and more, so it stands in for that."""
     with rig.ours(BINARY, postgres, folder) as we:
         load = pgbench(postgres, "-T9999", "-c2")
         time.sleep(65)  # past the first tidying of the history
-        hourly, start = we.cpu_seconds(), time.monotonic()
+        hourly, before, start = cpu_seconds_of(we.process.pid), we.cpu_seconds(), time.monotonic()
         for _ in range(scrapes):
             time.sleep(SCRAPE_INTERVAL)
             we.scrape()
-        share = (we.cpu_seconds() - hourly) / (time.monotonic() - start) + hourly / 3600
+        share = (we.cpu_seconds() - before) / (time.monotonic() - start) + hourly / 3600
         load.kill()
     table.add(share <= 0.001, "CPU in all, scraped every 15 s", f"{share:.3%} of a core", "0.1%", "")
 
 
-def throughput(postgres, folder, table, pairs=2000, length=0.1):
-    """One pgbench runs throughout, and logs when each transaction ends."""
-    order = random.Random(1)
-    turns = []
+def throughput(postgres, folder, table):
     with rig.ours(BINARY, postgres, folder) as we:
-        load = pgbench(postgres, "-T9999", "-c4", "--log", f"--log-prefix={folder}/transactions")
-        time.sleep(5)
-        switch = rig.Switch(we)
-        for pair in range(pairs):
-            for is_on in order.sample([True, False], 2):
-                start = time.time()
-                switch.turn(is_on)
-                if is_on and pair % round(SCRAPE_INTERVAL / length) == 0:
-                    we.scrape()
-                time.sleep(max(0, start + length - time.time()))
-                turns.append((is_on, start, time.time()))
-        switch.close()
-        time.sleep(2)  # for pgbench's buffer
-        load.kill()
+        found = turns.compare(we, postgres, SCRAPE_INTERVAL)
+    title = f"pgbench's TPS, against that without us, in {found.pairs:,} pairs"
+    table.add(found.low >= -0.005, title, f"{found.on:,.0f}", f"{found.off:,.0f}", str(found))
 
-    with open(next(folder.glob("transactions*"))) as log:
-        ends = sorted(int(row[4]) + 1e-6 * int(row[5]) for row in map(str.split, log) if len(row) == 6)
-    on, off = (
-        [(bisect(ends, end) - bisect(ends, start)) / (end - start) for is_on, start, end in turns if is_on == side]
-        for side in (True, False)
-    )
-    changes = [(with_us - without) / fmean(off) for with_us, without in zip(on, off)]
-    change, margin = fmean(changes), 1.96 * stdev(changes) / math.sqrt(pairs)
-    interval = f"{change:+.2%} ({change - margin:+.2%} to {change + margin:+.2%})"
-    title = f"pgbench's TPS, against that without us, in {pairs:,} pairs"
-    table.add(change - margin >= -0.005, title, f"{fmean(on):,.0f}", f"{fmean(off):,.0f}", interval)
+
+def control(postgres, folder, table):
+    """The method must see a loss that is known: probes that take 1% of the CPUs' time."""
+    with rig.ours(BINARY, postgres, folder, f"--probe.budget={0.01 * len(turns.CPUS)}") as we:
+        found = turns.compare(we, postgres, SCRAPE_INTERVAL, pairs=5000)
+    title = f"The same with probes at 1% of the CPUs, which must show, in {found.pairs:,} pairs"
+    table.add(found.high < -0.005, title, f"{found.on:,.0f}", f"{found.off:,.0f}", str(found))
 
 
 def size(postgres, folder, table):
@@ -134,7 +113,7 @@ def size(postgres, folder, table):
     table.add(series[8] <= series[1], "Series there, without the probes'", str(series[8]), str(series[1]), "")
 
 
-PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, size)}
+PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, control, size)}
 results = Table("Footprint", "Measure", "Ours", "Against", "Ratio")
 server = Postgres(Path("/usr/lib/postgresql/15/bin"))
 try:

@@ -1,6 +1,4 @@
 """What the benchmarks set up: a full history, exporters to compare, and a host of any size."""
-import ctypes
-import fcntl
 import http.client
 import json
 import os
@@ -89,37 +87,6 @@ def postgres_exporter(postgres):
     exporter = Scraped(program("prometheus-postgres-exporter"), DATA_SOURCE_NAME=postgres.dsn + " sslmode=disable")
     assert "\npg_up 1" in exporter.text()
     return exporter
-
-
-class Switch:
-    """Turns a running exporter off and on. Its perf events would fire even while its processes are stopped."""
-
-    PERF_EVENT_IOC_ENABLE, PERF_EVENT_IOC_DISABLE, SYS_PIDFD_GETFD = 0x2400, 0x2401, 438
-
-    def __init__(self, exporter):
-        self.pids = exporter.pids
-        self.is_on = True
-        self.events = [
-            ctypes.CDLL(None).syscall(self.SYS_PIDFD_GETFD, os.pidfd_open(pid), int(link.name), 0)
-            for pid in self.pids
-            for link in Path(f"/proc/{pid}/fd").iterdir()
-            if link.exists() and "perf_event" in link.readlink().name
-        ]
-        assert self.events and min(self.events) >= 0
-
-    def turn(self, on):
-        if on == self.is_on:
-            return
-        self.is_on = on
-        for event in self.events:
-            fcntl.ioctl(event, self.PERF_EVENT_IOC_ENABLE if on else self.PERF_EVENT_IOC_DISABLE)
-        for pid in self.pids:
-            os.kill(pid, signal.SIGCONT if on else signal.SIGSTOP)
-
-    def close(self):
-        self.turn(True)
-        for event in self.events:
-            os.close(event)
 
 
 def large_host(folder, cpus, disks):
