@@ -21,8 +21,9 @@ struct Pace {
   probes::ProfilerSettings profiler;
 };
 
-// The odd rates keep the samples out of step with the timer tick and other periodic work.
-inline constexpr Pace serving_pace{model::Seconds{1}, 0, model::Seconds{30}, {97.3, 97.3, model::Seconds{5}, false}};
+// The odd rates keep the samples out of step with the timer tick and other periodic work. In a virtual machine each
+// sample takes tens of microseconds from the work it interrupts, so a small host does not get the whole host's rate.
+inline constexpr Pace serving_pace{model::Seconds{1}, 0, model::Seconds{30}, {97.3, 19.3, model::Seconds{5}, false}};
 // No scrape is waiting, and a server's first answer includes logging in.
 inline constexpr Pace looking_pace{model::Seconds{3}, 20, model::Seconds{0.2}, {7993, 997, model::Seconds{0.1}, true}};
 
