@@ -57,6 +57,13 @@ bool looks_like_a_setting(const std::string& key) {
          model::lowercase(key).find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") == std::string::npos;
 }
 
+// The parser's own words do not point to a blank that looks like a space.
+std::string hint_at_odd_blanks(const std::string& text) {
+  if (text.find("\n\t") != std::string::npos) return "; indent with spaces, not tabs";
+  if (text.find("\u00a0") != std::string::npos) return "; the file has a no-break space, so retype its spaces";
+  return "";
+}
+
 }  // namespace
 
 YAML::Node parse(std::string text) {
@@ -72,7 +79,7 @@ YAML::Node parse(std::string text) {
     return YAML::Load(text);
   } catch (const YAML::Exception& error) {
     const auto cause = model::cut(error.msg, ':').first;  // what follows a colon is from the file
-    throw PlacedError{error.mark, "this is not YAML (" + std::string{cause} + ")"};
+    throw PlacedError{error.mark, "this is not YAML (" + std::string{cause} + ")" + hint_at_odd_blanks(text)};
   }
 }
 

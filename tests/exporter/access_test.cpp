@@ -67,6 +67,8 @@ TEST_CASE("a web configuration that would guard less than it seems to is refused
       {users + "alice: hunter2", "line 2: expected a bcrypt hash"},
       {users + "alice:hunter2", "a space after the colon"},
       {users + "alice: *hunter", "not YAML"},
+      {"basic_auth_users:\n\talice: hunter", "spaces, not tabs"},
+      {users + "alice:\u00a0hunter\n  bob: hunter", "no-break space"},
       {users + R"(alice: "\hunter")", "not YAML"},
       {users + "alice: $2y$31" + std::string{alices_hash}.substr(6), "cost from 4 to 15"},
       {users + "alice: " + alices_hash + "\n  alice: hunter", "line 3: this name is given twice"},
