@@ -126,7 +126,8 @@ class OptionReader {
                                 {"verify_ca", Tls::verified},
                                 {"verify_identity", Tls::verified}});
     } else if (is_listed(option, "ssl skip-ssl disable-ssl")) {
-      login_.tls = option == "ssl" && is_switched_on(option, value) ? Tls::required : Tls::off;
+      const auto when_on = login_.tls == Tls::verified ? Tls::verified : Tls::required;
+      login_.tls = option == "ssl" && is_switched_on(option, value) ? when_on : Tls::off;
     } else if (is_listed(option, "ssl-verify-server-cert skip-ssl-verify-server-cert disable-ssl-verify-server-cert")) {
       must_verify_ = option.starts_with("ssl") && is_switched_on(option, value);
     } else {

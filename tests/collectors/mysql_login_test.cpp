@@ -40,6 +40,7 @@ TEST_CASE("each way to ask MySQL for TLS is followed") {
       {"ssl_ca=/ca.pem\nssl-verify-server-cert=off", Tls::required},
       {"ssl-verify-server-cert\nssl", Tls::verified},
       {"ssl-mode=VERIFY_IDENTITY", Tls::verified},
+      {"ssl-mode=VERIFY_IDENTITY\nssl", Tls::verified},
   }));
   CHECK(login_with(lines).tls == tls);
 }
