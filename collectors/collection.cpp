@@ -70,7 +70,7 @@ model::Readings Collection::read(model::Seconds deadline) {
   }
   for (auto& [name, server] : servers_) {
     auto outcome = server.collect(readings, start + deadline - Clock::now());
-    readings.collectors[name] = {std::move(outcome), Clock::now() - start, server.abandoned_sessions()};
+    readings.collectors[name] = {std::move(outcome), server.took(), server.abandoned_sessions()};
   }
   return readings;
 }

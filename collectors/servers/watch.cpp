@@ -8,6 +8,8 @@
 namespace collectors {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr auto too_slow = "the server did not answer in time";
 
 template <typename Value>
@@ -33,6 +35,7 @@ ServerWatch::Answer ServerWatch::Connection::poll(const Server& server) {
   };
 
   Answer answer;
+  const auto start = Clock::now();
   answer.outcome = os::attempt([&] {
     try {
       answer.store = ask_server();
@@ -42,6 +45,7 @@ ServerWatch::Answer ServerWatch::Connection::poll(const Server& server) {
     }
   });
   if (answer.outcome.health != model::Health::up || abandoned) session = nullptr;
+  answer.took = Clock::now() - start;
   return answer;
 }
 
@@ -64,10 +68,15 @@ void ServerWatch::ask(model::Instant now) {
 }
 
 model::Outcome ServerWatch::collect(model::Readings& readings, model::Seconds timeout) {
+  took_ = {};
   if (!std::exchange(just_asked_, false)) return outcome_;
-  if (!is_ready(line_->answer, timeout)) return outcome_ = failure(too_slow);
+  if (!is_ready(line_->answer, timeout)) {
+    took_ = Clock::now() - asked_at_;
+    return outcome_ = failure(too_slow);
+  }
 
   const auto answer = line_->answer.get();
+  took_ = answer.took;
   record(answer, asked_at_);
   if (answer.store) answer.store(readings);
   return outcome_;

@@ -37,6 +37,8 @@ class ServerWatch {
   // Waits at most `timeout` for the answer to the question just sent, and stores it.
   model::Outcome collect(model::Readings& readings, model::Seconds timeout);
 
+  // How long the last question took, or was waited for. Servers are asked side by side, so no other's time is in it.
+  [[nodiscard]] model::Seconds took() const { return took_; }
   [[nodiscard]] std::size_t abandoned_sessions() const { return abandoned_.size(); }
 
  private:
@@ -44,6 +46,7 @@ class ServerWatch {
     model::Outcome outcome;
     bool refused = false;
     Collector store;
+    model::Seconds took{};
   };
 
   // The part of a line that its thread uses, and may outlive us.
@@ -70,6 +73,7 @@ class ServerWatch {
   model::Instant asked_at_;
   model::Instant not_before_;
   model::Seconds pause_{};
+  model::Seconds took_{};
   model::Outcome outcome_;
 };
 

@@ -3,6 +3,7 @@ import http.server
 import signal
 import threading
 import time
+from functools import partial
 
 import pytest
 from postgres import PASSWORD
@@ -36,12 +37,16 @@ def test_hung_and_dead_servers_cost_only_their_own_metrics(start_server, serve):
     exporter.until(lambda metrics: working(metrics) == everyone)
     for server in servers:
         server.signal_all(signal.SIGSTOP)
+    seconds_saved = []
     for _ in range(6):
         time.sleep(1.1)
         start = time.monotonic()
         metrics = exporter.scrape()
         assert time.monotonic() - start < 4  # which one server's timeout alone would take
         assert not working(metrics) and metrics.get("mitigation_collector_up", server="well") == 1
+        took = partial(metrics.get, "mitigation_collector_duration_seconds")
+        seconds_saved.append(took(collector="haproxy") - took(server="well"))
+    assert max(seconds_saved) > 0  # it is collected later, and is not charged for the wait
     assert 0 < metrics.get("mitigation_collector_abandoned_sessions", collector="mysql") <= 3
 
     for server in servers:
