@@ -37,12 +37,13 @@ OwnCpu::OwnCpu(const Options& options, const Target& target, std::string_view pr
 model::ServerCpuReading OwnCpu::read(const Reply& reply) {
   const model::Instant now = std::chrono::steady_clock::now();
   // Looking through all processes is dear, so a search that failed is not soon repeated.
-  const bool is_due = !searched_at_ || now - *searched_at_ >= look_again_after || reply.told_process != told_then_;
-  if (is_due || (place_ ? !is_still_there(*place_) : named_.has_value())) {
+  const bool is_due = !searched_at_ || now - *searched_at_ >= look_again_after;
+  const bool has_news = std::exchange(last_told_, reply.told_process) != reply.told_process && !named_ &&
+                        is_of_another_tree(reply.told_process);
+  if (is_due || has_news || (place_ ? !is_still_there(*place_) : named_.has_value())) {
     place_.reset();
     search_ = os::attempt([&] { place_ = find(reply); });
     searched_at_ = now;
-    told_then_ = reply.told_process;
   }
   if (!place_ || place_->cgroup) followed_.clear();
   if (!place_) throw std::runtime_error{search_.cause};
@@ -55,6 +56,12 @@ model::ServerCpuReading OwnCpu::read(const Reply& reply) {
     add_tree(reading, place_->root);
   }
   return reading;
+}
+
+// Each answer may come from another of a server's workers.
+bool OwnCpu::is_of_another_tree(std::optional<int> process) const {
+  const auto root = process ? root_above(*process) : std::nullopt;
+  return root && (!place_ || place_->root != *root);
 }
 
 bool OwnCpu::is_still_there(const Place& place) const {

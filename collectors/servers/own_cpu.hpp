@@ -27,6 +27,7 @@ class OwnCpu {
     std::string service;
   };
 
+  [[nodiscard]] bool is_of_another_tree(std::optional<int> process) const;
   [[nodiscard]] bool is_still_there(const Place& place) const;
   [[nodiscard]] Place find(const Reply& reply) const;
   [[nodiscard]] Place place_named(const std::filesystem::path& path) const;
@@ -45,7 +46,7 @@ class OwnCpu {
   std::map<int, os::FollowedProcess> followed_;
   model::Outcome search_;
   std::optional<model::Instant> searched_at_;
-  std::optional<int> told_then_;
+  std::optional<int> last_told_;
 };
 
 }  // namespace collectors

@@ -120,6 +120,18 @@ TEST_CASE_METHOD(ProcessTable, "a restarted server's times do not follow on, eve
   CHECK(own_cpu.read(reply).counted_in != first);
 }
 
+TEST_CASE_METHOD(ProcessTable, "a word from another tree starts a new search, and one from another worker does not") {
+  auto own_cpu = finder();
+  reply.told_process = 11;
+  const auto first = own_cpu.read(reply).counted_in;
+  add_cgroup("10\n11\n12\n");  // a search would find it
+  reply.told_process = 12;
+  CHECK(own_cpu.read(reply).counted_in == first);
+  add(20, "nginx", 1);
+  reply.told_process = 20;
+  CHECK(own_cpu.read(reply).user.count() == Approx(1.1));
+}
+
 TEST_CASE_METHOD(Scratch, "files that are kept open follow a real tree as it grows and shrinks, up to a limit") {
   const auto open_files = [] { return os::list_folder("/proc/self/fd", 1000).size(); };
   write("pid", std::to_string(::getpid()));
