@@ -60,11 +60,13 @@ Ask by_socket(const std::string& address) {
     throw os::ParseError{"expected a socket's path, HOST:PORT, or a URL that starts with http:// or https://"};
   }
   return [address, is_path] {
+    const model::Instant deadline = std::chrono::steady_clock::now() + page_patience;
     auto curl = new_client();
     if (is_path) curl.set(CURLOPT_UNIX_SOCKET_PATH, address.c_str());
     const int socket = curl.connect(os::Curl::parse(is_path ? "localhost" : address));
     const auto peer = os::peer_of(socket);
-    const auto text = os::exchange(socket, frontends_command, largest_page, page_patience);
+    const auto text =
+        os::exchange(socket, frontends_command, largest_page, deadline - std::chrono::steady_clock::now());
     auto stats = parse_haproxy_stats(text);
     if (!text.ends_with("\n\n")) throw os::ParseError{"the statistics are cut short"};
     return reply_from(std::move(stats), peer);
