@@ -5,6 +5,7 @@
 
 #include "os/worker.hpp"
 #include "probes/all.hpp"
+#include "probes/cores.hpp"
 
 namespace probes {
 
@@ -20,9 +21,9 @@ class Errand {
 
   explicit Errand(Blocking probe) : probe_{std::move(probe)} {}
 
-  // Starts the next operation when it is due, and gives the result of one that has ended. Throws what that threw, or
-  // if it is overdue.
-  std::optional<Result> poll(model::Instant now);
+  // Starts the next operation on one of `cores` when it is due, and gives the result of one that has ended. Throws what
+  // that threw, or if it is overdue.
+  std::optional<Result> poll(model::Instant now, const std::vector<Core>& cores);
 
  private:
   Blocking probe_;

@@ -20,6 +20,12 @@ constexpr int most_unseen_in_a_row = 5;
 constexpr Seconds retry_after{10};
 constexpr Seconds errand_poll{0.1};
 
+const std::vector<Core>& usable_cores(const Machine& machine) {
+  const auto& cores = machine.cores();
+  if (cores.empty()) throw os::Unavailable{"every CPU that the exporter may use is isolated or nohz_full"};
+  return cores;
+}
+
 }  // namespace
 
 Runner::Runner(const std::vector<Entry>& entries, double budget, Machine machine)
@@ -86,7 +92,7 @@ void Runner::run_round(Slot& slot) {
 
 void Runner::look_in_on(ErrandSlot& slot) {
   std::optional<Errand::Result> result;
-  auto outcome = os::attempt([&] { result = slot.errand->poll(machine_.now()); });
+  auto outcome = os::attempt([&] { result = slot.errand->poll(machine_.now(), usable_cores(machine_)); });
   auto& published = timings_.probes[slot.name];
   if (result) {
     spent_elsewhere_ += result->cpu_spent;
@@ -101,8 +107,7 @@ void Runner::look_in_on(ErrandSlot& slot) {
 }
 
 Core Runner::move_to_next_core(Slot& slot) const {
-  const auto& cores = machine_.cores();
-  if (cores.empty()) throw os::Unavailable{"every CPU that the exporter may use is isolated or nohz_full"};
+  const auto& cores = usable_cores(machine_);
   slot.rounds.follow(cores);
   for (std::size_t tries = 0; tries < cores.size(); ++tries) {
     const auto next = std::ranges::upper_bound(cores, slot.last_cpu, {}, &Core::cpu);

@@ -1,9 +1,12 @@
 #include "probes/runner.hpp"
 
+#include <sched.h>
+
 #include <future>
 #include <thread>
 
 #include "os/errors.hpp"
+#include "os/scheduling.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
 
@@ -219,4 +222,16 @@ TEST_CASE_METHOD(World, "a blocking probe that hangs stalls no other, is not sta
   REQUIRE(disk.fastest() != nullptr);
   CHECK(disk.fastest()->typical == Seconds{0.002});
   CHECK(*starts <= now.time_since_epoch() / Seconds{30});
+}
+
+TEST_CASE("a blocking probe keeps to the CPUs that it may disturb") {
+  const auto cpus_open_to_it = [] {
+    cpu_set_t cpus{};
+    ::sched_getaffinity(0, sizeof cpus, &cpus);
+    return Seconds{CPU_COUNT(&cpus)};
+  };
+  probes::Errand errand{{cpus_open_to_it, Seconds{30}}};
+  std::optional<probes::Errand::Result> result;
+  while (!(result = errand.poll({}, {{*os::allowed_cpus().begin()}}))) std::this_thread::yield();
+  CHECK(result->cost == Seconds{1});
 }
