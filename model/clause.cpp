@@ -87,10 +87,7 @@ void read_in_context(std::string_view file, const Clause& clause, Mechanisms& fo
   if (clause.subject == "stibp") found.active.insert(Mechanism::stibp_always);
   if (clause.subject == "speculative store bypass disabled") found.active.insert(Mechanism::ssbd_always);
   if (clause.subject == "bhb") found.others.emplace("branch_history_clearing");
-  // This warning replaces the whole spectre_v2 line, and so hides its settings.
-  if (clause.asserts("unprivileged ebpf")) {
-    found.undecided = {Mechanism::bhi_loop, Mechanism::ibpb_always, Mechanism::stibp_always};
-  }
+  if (clause.asserts("unprivileged ebpf")) found.merge(Mechanisms::hidden_by_a_warning());
 }
 
 }  // namespace

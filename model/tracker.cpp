@@ -8,16 +8,14 @@ namespace {
 
 constexpr Seconds stale_timing{600};
 
-bool has_any_flag(const std::optional<Kernel>& kernel, const std::set<std::string>& flags) {
-  return kernel && kernel->boot_flags &&
-         std::ranges::any_of(*kernel->boot_flags, [&](const std::string& flag) { return flags.contains(flag); });
-}
-
 // The kernel can isolate page tables even on a CPU that it reports as not affected by Meltdown: when asked to, and on
 // Arm by itself, to protect KASLR.
 bool may_force_pti(const Snapshot& snapshot) {
-  if (snapshot.processor && snapshot.processor->is_arm) return !has_any_flag(snapshot.kernel, {"kpti=0", "kpti=off"});
-  return has_any_flag(snapshot.kernel, {"pti=on", "kpti=1", "kpti=on"});
+  const bool is_arm = snapshot.processor && snapshot.processor->is_arm;
+  if (!snapshot.kernel || !snapshot.kernel->boot_flags) return is_arm;
+  const auto& flags = *snapshot.kernel->boot_flags;
+  const auto forbids_pti = [](const std::string& flag) { return flag == "kpti=0" || flag == "kpti=off"; };
+  return is_arm ? std::ranges::none_of(flags, forbids_pti) : std::ranges::any_of(flags, forces_pti);
 }
 
 Mechanisms mechanisms_in(const Snapshot& snapshot) {
@@ -26,7 +24,7 @@ Mechanisms mechanisms_in(const Snapshot& snapshot) {
   for (const auto& [name, vulnerability] : vulnerabilities) all.merge(vulnerability.mechanisms);
   const auto meltdown = vulnerabilities.find("meltdown");
   const bool line_hides_pti = meltdown != vulnerabilities.end() && meltdown->second.state == State::not_affected;
-  if (line_hides_pti && may_force_pti(snapshot)) all.merge({.undecided = {Mechanism::pti}, .free_per_call = false});
+  if (line_hides_pti && may_force_pti(snapshot)) all.merge(Mechanisms::maybe_pti());
   return all;
 }
 

@@ -28,8 +28,10 @@ std::vector<model::EpochFigures> figures_of_each(const model::History& history) 
 }
 
 std::string mechanisms_text(const model::PatchLevel& level) {
-  if (!level.mechanisms()) return "-";
-  const auto names = level.mechanism_names();
+  const auto mechanisms = level.mechanisms();
+  if (!mechanisms) return "-";
+  auto names = level.mechanism_names();
+  for (const auto& name : model::names_in(mechanisms->undecided)) names.insert(name + "?");
   return names.empty() ? "none" : model::join(names, " ");
 }
 
@@ -116,6 +118,7 @@ std::string epochs_json(const model::History& history, const std::optional<model
                {"microcode", or_null(level[model::fact::microcode])},
                {"cpu_model", or_null(level[model::fact::cpu_model])},
                {"mechanisms", mechanisms ? Json(model::names_in(mechanisms->active)) : Json()},
+               {"undecided_mechanisms", mechanisms ? Json(model::names_in(mechanisms->undecided)) : Json()},
                {"other_mechanisms", mechanisms ? Json(mechanisms->others) : Json()},
                {"changes", model::changes_at(history, index)},
                {"facts", level.facts},

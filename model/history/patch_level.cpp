@@ -7,9 +7,11 @@
 namespace model {
 namespace {
 
+constexpr auto only_about_guests = "KVM";
+
 // What follows "KVM:" or "VMX:" changes when a guest starts or stops.
 std::string without_guest_clauses(const std::string& status) {
-  if (status.starts_with("KVM:")) return "KVM";
+  if (status.starts_with("KVM:")) return only_about_guests;
   return std::string{trim(std::string_view{status}.substr(0, status.find("VMX:")), " ;,")};
 }
 
@@ -41,21 +43,26 @@ bool is_changed(const std::string& name, const PatchLevel& before, const PatchLe
   return before[name] && after[name] && before[name] != after[name];
 }
 
-void add_missing(std::vector<std::string>& changes, const std::set<std::string>& names,
-                 const std::set<std::string>& from, const std::string& words) {
-  for (const auto& name : names) {
-    if (!from.contains(name)) changes.push_back(name + words);
+// Those that are active in `one`, and known not to be in `other`.
+void add_only_in(std::vector<std::string>& changes, const PatchLevel& one, const PatchLevel& other,
+                 const std::string& words) {
+  auto possible = other.mechanism_names();
+  const auto undecided = other.mechanisms().value_or(Mechanisms{}).undecided;
+  for (const auto mechanism : undecided) possible.emplace(name_of(mechanism));
+  for (const auto& name : one.mechanism_names()) {
+    if (!possible.contains(name)) changes.push_back(name + words);
   }
 }
 
 std::vector<std::string> flaw_changes(PatchLevel before, PatchLevel after) {
   // One kernel reports on the same flaws every time, so there a missing line was just not read.
   if (!is_changed(fact::kernel, before, after) && !is_changed(fact::kernel_build, before, after)) before.learn(after);
+  // An older kernel that has no line for a flaw may still be mitigating it.
   after.learn(before);
 
   std::vector<std::string> changes;
-  add_missing(changes, after.mechanism_names(), before.mechanism_names(), " turned on");
-  add_missing(changes, before.mechanism_names(), after.mechanism_names(), " turned off");
+  add_only_in(changes, after, before, " turned on");
+  add_only_in(changes, before, after, " turned off");
   for (const auto& [name, status] : after.facts) {
     if (!name.starts_with(fact::flaw_prefix) || before[name] == status) continue;
     const auto was = before[name] ? '"' + *before[name] + '"' : "not reported";
@@ -76,11 +83,18 @@ bool PatchLevel::differs_from(const PatchLevel& other) const {
 }
 
 std::optional<Mechanisms> PatchLevel::mechanisms() const {
+  const auto flags = (*this)[fact::boot_flags].value_or("");
   std::optional<Mechanisms> all;
   for (const auto& [name, status] : facts) {
     if (!name.starts_with(fact::flaw_prefix)) continue;
     if (!all) all.emplace();
-    all->merge(parse_status(name.substr(fact::flaw_prefix.size()), status).mechanisms);
+    if (status == only_about_guests) continue;
+    const auto file = name.substr(fact::flaw_prefix.size());
+    const auto flaw = parse_status(file, status);
+    all->merge(flaw.mechanisms);
+    if (file == "meltdown" && flaw.state == State::not_affected && std::ranges::any_of(words(flags), forces_pti)) {
+      all->merge(Mechanisms::maybe_pti());
+    }
   }
   return all;
 }

@@ -70,6 +70,15 @@ TEST_CASE_METHOD(LevelledHost, "each kind of patch is another level, and is put 
   CHECK(model::changes_between(before, level()) == words);
 }
 
+TEST_CASE_METHOD(LevelledHost, "a mechanism that a level leaves open is not said to be turned on or off") {
+  const auto before = level();
+  CHECK(before.mechanisms()->undecided.empty());
+  lines["meltdown"] = "Not affected";  // but booted with pti=on
+  CHECK(level().mechanisms()->undecided == std::set{model::Mechanism::pti});
+  CHECK(model::changes_between(before, level()) == Texts{R"(meltdown "Mitigation: PTI" to "Not affected")"});
+  CHECK(model::changes_between(level(), before) == Texts{R"(meltdown "Not affected" to "Mitigation: PTI")"});
+}
+
 TEST_CASE_METHOD(LevelledHost, "a guest that starts, a file that is not read and the flags' order are no patch") {
   const auto before = level();
   SECTION("guest") {
