@@ -29,8 +29,12 @@ Activity between(const ActivityWindow::Totals& before, const ActivityWindow::Tot
   const auto own = std::max(after.own_cpu - before.own_cpu, Seconds{});
   step.busy -= std::min(own, step.busy);
   step.system -= std::min(own, step.system);
-  for (const auto& [event, flow] : after.events) {
-    if (before.events.contains(event)) step.events[event] = flow.total - before.events.at(event).total;
+  for (const auto event : all_of<Event>()) {
+    const bool was_read = before.events.contains(event) && after.events.contains(event);
+    if (was_read) step.events[event] = after.events.at(event).total - before.events.at(event).total;
+    if (!was_read || after.events.at(event).measured_time == before.events.at(event).measured_time) {
+      step.undercounted.insert(event);
+    }
   }
   return step;
 }
@@ -44,13 +48,15 @@ Activity& Activity::operator+=(const Activity& more) {
   system += more.system;
   guest += more.guest;
   for (const auto& [event, count] : more.events) events[event] += count;
+  undercounted.insert(more.undercounted.begin(), more.undercounted.end());
   samples += more.samples;
   partly_sampled = partly_sampled || more.partly_sampled;
   return *this;
 }
 
 Estimate Activity::count_of(Event event, double most) const {
-  return events.contains(event) ? Estimate::exactly(events.at(event)) : Estimate{0, 0, most};
+  const double seen = events.contains(event) ? events.at(event) : 0;
+  return {seen, seen, has_counted(event) ? seen : std::max(seen, most)};
 }
 
 bool Activity::is_idle() const { return busy < least_busy_time || (!is_command && busy < least_busy_cpus * elapsed); }

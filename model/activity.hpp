@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "model/cpu_load.hpp"
 #include "model/estimate.hpp"
@@ -10,7 +11,8 @@
 
 namespace model {
 
-// What the host, or one command, did over a stretch of time. The exporter's own work is left out.
+// What the host, or one command, did over a stretch of time. The exporter's own CPU time is left out, but not its
+// events.
 struct Activity {
   Seconds elapsed{};
   Seconds capacity{};  // of all CPUs, idle or not
@@ -21,9 +23,11 @@ struct Activity {
   Samples samples;
   bool partly_sampled = false;  // some CPU, or some of the time, was not
   bool is_command = false;
+  std::set<Event> undercounted;  // not read, or not believed, for some of the time
 
   Activity& operator+=(const Activity& more);
-  // An event that was not read may have happened up to `most` times.
+  [[nodiscard]] bool has_counted(Event event) const { return events.contains(event) && !undercounted.contains(event); }
+  // An event that was not counted throughout may have happened up to `most` times.
   [[nodiscard]] Estimate count_of(Event event, double most) const;
   [[nodiscard]] bool is_idle() const;
 };

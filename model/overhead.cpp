@@ -132,6 +132,7 @@ Overhead overhead_of(const ServiceTime& server, const Activity& activity, const 
     }
   }
   Activity own{activity.elapsed, activity.capacity, server.busy, server.system, {}, activity.events};
+  own.undercounted = activity.undercounted;
   const double kernel_share = server.system < activity.system ? server.system / activity.system : 1;
   for (auto& [event, count] : own.events) {
     if (event != Event::interrupt) count *= kernel_share;  // interrupts are shared out by user time later

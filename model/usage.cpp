@@ -39,7 +39,7 @@ Estimate null_call_samples(const Tally& tally, const Profile& profile, bool with
 // Leaving takes longer after a context switch, because the FPU is restored there. So it counts calls only where
 // switches are rare, and otherwise just raises the top.
 bool leaving_counts_calls(const Activity& activity, const Profile& profile, const Prices& prices) {
-  if (!profile.sees_leaving() || !activity.events.contains(Event::context_switch)) return false;
+  if (!profile.sees_leaving() || !activity.has_counted(Event::context_switch)) return false;
   const auto all = activity.samples.total();
   const double calls =
       null_call_samples(all, profile, false).value / all.count() * (activity.samples.time / prices.null_call);

@@ -275,6 +275,22 @@ TEST_CASE_METHOD(CalibratedHost, "an event that was not read raises the top, and
   CHECK(overhead().ratio.high > known.high + 0.05);
 }
 
+TEST_CASE_METHOD(PretendHost, "an event that was missed for a part of the minute raises the top too") {
+  using model::Event;
+  events[Event::page_fault] = 1000;
+  const bool is_read = GENERATE(true, false);
+  model::Tracker tracker{{}};
+  model::Snapshot snapshot;
+  for (std::uint64_t step = 0; step <= 4; ++step) {
+    auto readings = readings_after(step);
+    if (step == 2 && is_read) readings.events[Event::page_fault] = 0;
+    if (step == 2 && !is_read) readings.events.erase(Event::page_fault);
+    snapshot = tracker.advance(readings, probes, at(10.0 * static_cast<double>(step)));
+  }
+  CHECK(snapshot.workload.activity.count_of(Event::page_fault, 1e6).high == 1e6);
+  CHECK(snapshot.workload.activity.count_of(Event::interrupt, 1e6).high == 0);
+}
+
 TEST_CASE_METHOD(PretendHost, "whatever the figures, the parts add up and every interval holds its value") {
   const int seed = GENERATE(range(0, 300));
   CAPTURE(seed);
