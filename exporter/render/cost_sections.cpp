@@ -24,7 +24,8 @@ void add_floor_rows(Section& section, const model::ProbeCost& cost) {
   }
 }
 
-void add_probe_rows(Section& section, const std::string& name, const model::ProbeTimings& probe) {
+void add_probe_rows(Section& section, const std::string& name, const model::ProbeTimings& probe,
+                    const model::ProbeCost* cost) {
   if (probe.outcome.health == model::Health::failed) {
     section.rows.push_back({name, "failed", probe.outcome.cause, Tone::bad});
   } else if (probe.outcome.health == model::Health::unavailable) {
@@ -36,6 +37,7 @@ void add_probe_rows(Section& section, const std::string& name, const model::Prob
     section.rows.push_back({name, duration_text(timing.typical.count()),
                             fmt::format("typical; {} when quiet{}", duration_text(timing.quiet.count()),
                                         timing.core_type.empty() ? "" : ", on " + timing.core_type + " cores")});
+    if (cost != nullptr && &timing == probe.fastest()) add_floor_rows(section, *cost);
   }
 }
 
@@ -44,10 +46,8 @@ void add_probe_rows(Section& section, const std::string& name, const model::Prob
 Section probes_section(const model::Snapshot& snapshot) {
   Section section{"Cost of one operation"};
   if (!snapshot.timings) return section;
-  for (const auto& [name, probe] : snapshot.timings->probes) {
-    add_probe_rows(section, name, probe);
-    if (const auto* cost = snapshot.cost_of(name)) add_floor_rows(section, *cost);
-  }
+  for (const auto& [name, probe] : snapshot.timings->probes)
+    add_probe_rows(section, name, probe, snapshot.cost_of(name));
   if (snapshot.timings->seccomp.value_or(false)) {
     section.rows.push_back({"seccomp filter", "present", "its cost is inside these figures", Tone::warning});
   }

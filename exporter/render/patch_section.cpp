@@ -9,8 +9,11 @@ Section patch_section(const model::Snapshot& snapshot) {
   Section section{"The last patch"};
   if (!snapshot.findings || !snapshot.findings->since) return section;
   const auto& findings = *snapshot.findings;
-  if (!findings.last_patch)
-    return {section.title, {{"Patched", "not since the history began, at " + date_text(*findings.since) + " UTC"}}};
+  if (!findings.last_patch) {
+    section.rows.push_back(
+        {"Patched", "not since the history began, at " + date_text(findings.recorded_since) + " UTC"});
+    return section;
+  }
 
   const auto& patch = findings.last_patch->comparison;
   section.rows.push_back({"Patched", date_text(patch.windows.patched_at) + " UTC"});

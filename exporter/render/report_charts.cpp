@@ -141,13 +141,15 @@ std::vector<Chart> load_charts(const Report& report) {
     Chart chart{(comparison.is_by_own_cpu ? comparison.load->source + ": " : "") + chart_title(report, signal.series) +
                 ", by " + rate_words(comparison.load)};
     for (const auto& [name, period] : sides) {
-      auto& plot = *chart.plots.insert(chart.plots.begin(), {name, Chart::Drawn::dots});  // the fewer go on top
+      auto& plot = chart.plots.emplace_back(Chart::Plot{name, Chart::Drawn::dots});
       for (const auto& bin : period.bins) {
         if (!bin[Series::tps] || !bin[series]) continue;
         plot.dots.push_back({*bin[Series::tps], *bin[series]});
         chart.to = std::max(chart.to, *bin[Series::tps]);
       }
     }
+    // The fewer go on top.
+    std::ranges::stable_sort(chart.plots, std::greater{}, [](const Chart::Plot& plot) { return plot.dots.size(); });
     chart.ticks = round_ticks(chart.to);
     chart.to = chart.ticks.back().at;
     return chart;

@@ -39,7 +39,7 @@ void add_cost_rows(Section& section, const model::Work& work) {
   if (!each) return;
   section.rows.push_back(
       {"Own CPU time", duration_text(*each),
-       fmt::format("for each {}; {:.2g} cores, {} of that in the kernel", one_of(*unit), *work.cpu->cores(),
+       fmt::format("for each {}; {} cores, {} of that in the kernel", one_of(*unit), count_text(*work.cpu->cores()),
                    percent_text(*work.cpu->system.per_second / *work.cpu->cores()))});
   if (const auto part = work.overhead_seconds_each(*unit)) {
     section.rows.push_back(
@@ -65,13 +65,19 @@ Section source_section(const model::Snapshot& snapshot, const std::string& sourc
   return section;
 }
 
+// None was named, and no PostgreSQL is at the usual place.
+bool has_no_server(const model::Snapshot& snapshot) {
+  const auto postgres = snapshot.collectors.find(model::kind::postgres);
+  const auto asks_a_server = [](const auto& one) { return one.second.abandoned_sessions.has_value(); };
+  return postgres != snapshot.collectors.end() && postgres->second.outcome.health == model::Health::unavailable &&
+         std::ranges::count_if(snapshot.collectors, asks_a_server) == 1;
+}
+
 }  // namespace
 
 Summary with_work_sections(Summary summary, const model::Snapshot& snapshot) {
   for (const auto& [source, work] : snapshot.work) summary.push_back(source_section(snapshot, source, work));
-  const auto status = snapshot.collectors.find(model::kind::postgres);
-  if (snapshot.work.empty() && status != snapshot.collectors.end() &&
-      status->second.outcome.health == model::Health::unavailable) {
+  if (snapshot.work.empty() && has_no_server(snapshot)) {
     summary.push_back(
         {"Work", {{"Servers", "none found", "name one with --postgres.dsn, or another source in --help"}}});
   }

@@ -4,6 +4,7 @@ namespace model {
 
 Findings findings_in(History history, const CompareSettings& settings) {
   Findings findings{.level = history.back().level,
+                    .recorded_since = history.front().start,
                     .since = history.back().start,
                     .changes = changes_at(history, history.size() - 1),
                     .floors = floors_in(history)};

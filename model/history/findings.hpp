@@ -10,7 +10,8 @@ namespace model {
 // What the history has to say about now.
 struct Findings {
   PatchLevel level;
-  std::optional<Date> since;                 // unknown without a history
+  Date recorded_since;
+  std::optional<Date> since;                 // of this level; unknown without a history
   std::vector<std::string> changes;          // that began this level
   std::shared_ptr<const Report> last_patch;  // shared, as every snapshot carries it
   std::vector<Reference> floors;

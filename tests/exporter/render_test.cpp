@@ -4,11 +4,13 @@
 #include <fstream>
 
 #include "collectors/collection.hpp"
+#include "exporter/dates.hpp"
 #include "exporter/metrics.hpp"
 #include "exporter/render/json.hpp"
 #include "exporter/render/numbers.hpp"
 #include "exporter/render/page.hpp"
 #include "exporter/render/prometheus.hpp"
+#include "exporter/render/sections.hpp"
 #include "exporter/render/terminal.hpp"
 #include "model/tracker.hpp"
 #include "os/file.hpp"
@@ -115,6 +117,30 @@ TEST_CASE("a hybrid CPU's main series are its fastest cores', and every type has
   CHECK_THAT(exporter::to_prometheus({.timings = model::Timings{{{"syscall", probe}}}}),
              Contains("probe_operation_seconds{probe=\"syscall\"} 1\n") &&
                  Contains("core_operation_seconds{probe=\"syscall\",core_type=\"efficiency\"} 2\n"));
+}
+
+TEST_CASE("a hybrid CPU's floor stands under the cores that it is of") {
+  const model::ProbeTimings probe{.by_core_type = {{"performance", Seconds{1}}, {"efficiency", Seconds{2}}}};
+  const auto section = exporter::probes_section(
+      {.timings = model::Timings{{{"syscall", probe}}}, .probe_costs = {{"syscall", {model::Estimate::exactly(0.5)}}}});
+  REQUIRE(section.rows.size() == 3);
+  CHECK(section.rows[1].label == "  unmitigated");
+}
+
+TEST_CASE("a server that was named and is down is not called none") {
+  model::Snapshot snapshot{.collectors = {{"postgres", {{model::Health::unavailable}, {}, 0}}}};
+  CHECK(exporter::with_work_sections({}, snapshot).size() == 1);
+  snapshot.collectors["nginx"] = {{model::Health::failed}, {}, 0};
+  CHECK(exporter::with_work_sections({}, snapshot).empty());
+}
+
+TEST_CASE("epochs that make no patch do not move the date at which the history began") {
+  const model::PatchLevel usual{{{"live patches", "kpatch_1"}}};
+  const model::PatchLevel booting{{{"live patches", "none"}}};
+  const auto findings =
+      model::findings_in({{on(0), usual}, {on(9 * day), booting}, {on(9 * day + 60), usual}}, usual_windows);
+  CHECK_THAT(exporter::patch_section({.findings = findings}).rows.at(0).value,
+             Contains("began, at " + exporter::date_text(on(0))));
 }
 
 TEST_CASE("outside text stays text in every format") {
