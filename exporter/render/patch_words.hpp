@@ -13,7 +13,7 @@ std::string signal_label(model::Series series, const std::optional<model::Load>&
 // With its unit. "-" where it is not known.
 std::string value_text(model::Series series, std::optional<double> value);
 
-// What the verdict rests on, as in "At equal load, system time is 10% higher (+6.0% to +14%)."
+// What the verdict rests on, as in "At equal load, system time changed by +10% (+6.0% to +14%)."
 std::vector<std::string> finding_sentences(const model::Comparison& comparison);
 // Which times were compared, whether more will come, and by which load.
 std::string windows_sentence(const model::Comparison& comparison);

@@ -10,8 +10,8 @@ namespace model {
 // Turns a running exporter's snapshots into epochs and intervals, and holds them until they are saved.
 class Journal {
  public:
-  // A change at run time counts once it has lasted this long. Its intervals wait meanwhile, so this must stay under
-  // the five minutes that a crash may lose.
+  // A change at run time counts once it has lasted this long. Its intervals wait meanwhile, and a crash would lose
+  // them.
   static constexpr Seconds change_must_last{240};
   static constexpr std::size_t most_unsaved = 1440;
 

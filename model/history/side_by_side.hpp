@@ -8,7 +8,7 @@ namespace model {
 // One epoch in a few figures. These are plain medians: only a comparison allows for the load.
 struct EpochFigures {
   Seconds recorded{};
-  Interval medians{{}, {}};  // TPS and CPU time only while there were transactions, if there were any
+  Interval medians{{}, {}};  // but for the probes', only of the time under load, if there was any
 
   // Over the same figure of another epoch. A probe's is of cycles, if both know their clock.
   [[nodiscard]] std::optional<double> ratio_to(const EpochFigures& baseline, Series series) const;

@@ -62,12 +62,12 @@ void confine() {
 
 }  // namespace
 
-void run_profiler(const os::Channel& exporter, const ProfilerSettings& settings, int first_cpu) {
+void run_profiler(const os::Channel& exporter, const ProfilerSettings& settings, int trial_cpu) {
   Calibration calibration;
   try {
     ::prctl(PR_SET_DUMPABLE, 0);
     allow_a_file_for_each_cpu();
-    keep_least_capability(first_cpu);
+    keep_least_capability(trial_cpu);
     os::yield_to_others();
     calibration = calibrate();  // before the filter, whose cost would be in it
     confine();

@@ -5,8 +5,8 @@
 
 namespace probes {
 
-// The whole life of the profiler's process. It calibrates on `first_cpu`, gives up all that it does not need, and
-// then answers the exporter's requests.
-void run_profiler(const os::Channel& exporter, const ProfilerSettings& settings, int first_cpu);
+// The whole life of the profiler's process. It finds on `trial_cpu` which capability it needs, calibrates, gives up all
+// else, and then answers the exporter's requests.
+void run_profiler(const os::Channel& exporter, const ProfilerSettings& settings, int trial_cpu);
 
 }  // namespace probes

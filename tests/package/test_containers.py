@@ -42,4 +42,5 @@ def test_without_sys_admin_on_debian_it_estimates_from_system_time(check, capabi
 
 def test_under_a_seccomp_filter_it_says_so(check):
     seen = check(",+sys_admin", under="systemd-run --quiet --pipe --property=SystemCallFilter=~@reboot")
-    assert seen["overhead"]["method"] == "profiler" and seen["probes"]["syscall"]["seccomp"]
+    assert seen["overhead"]["method"] == "profiler", seen["overhead"]["would_narrow"]
+    assert seen["probes"]["syscall"]["seccomp"]
