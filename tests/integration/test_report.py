@@ -66,7 +66,8 @@ def counters_of(hosts, step):
 
 @pytest.mark.slow
 def test_prometheus_gives_the_same_verdict_as_the_same_data_in_csv(answer, run, prometheus, tmp_path):
-    step, patched_at = 300, int(time.time() - 50 * DAY) // 3600 * 3600 + 1500
+    # Always at one time of day, or the daily rhythm would meet other noise in each run.
+    step, patched_at = 300, int(time.time() - 50 * DAY) // DAY * DAY + 1500
     hosts = {
         name: list(simulate(cost, 0.8, step, 8, days, patched_at))
         for name, cost, days in [("db1.example", 1.15, 42), ("db2", 1, 16)]
