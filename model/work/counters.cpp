@@ -52,8 +52,9 @@ std::optional<std::map<Unit, Flow>> WorkTracker::advance(const WorkReading& read
 bool WorkTracker::has_restarted(const WorkReading& reading, Seconds elapsed) const {
   if (reading.process != last_.process) return true;
   if (reading.uptime && last_.uptime) {
-    const bool is_younger = *reading.uptime < *last_.uptime || *reading.uptime < *last_.uptime + elapsed - uptime_slack;
-    if (is_younger) return true;
+    // HAProxy's uptime stands still while it is frozen, so lagging shows a restart only if there was time for one.
+    const bool lags = *reading.uptime < *last_.uptime + elapsed - uptime_slack;
+    if (*reading.uptime < *last_.uptime || (lags && *reading.uptime <= elapsed + uptime_slack)) return true;
   }
   return reading.parts_reset_together && std::ranges::any_of(reading.parts, [&](const auto& part) {
            return last_.parts.contains(part.first) && has_fallen(last_.parts.at(part.first), part.second);

@@ -74,6 +74,13 @@ TEST_CASE_METHOD(CountedServer, "work since a restart counts, but not towards th
   CHECK((flow.total == 50100 && flow.per_second == 10));
 }
 
+TEST_CASE_METHOD(CountedServer, "an uptime that stood still while the server was frozen is no restart") {
+  for (int turn = 0; turn < 10; ++turn) {
+    reading.uptime = Seconds{500 + turn};
+    CHECK(read({{"web", 1e6 + 100 * turn}}).total == 100 * turn);
+  }
+}
+
 TEST_CASE_METHOD(CountedServer, "one frontend that falls shows that all were reset") {
   reading.parts_reset_together = GENERATE(true, false);
   read({{"web", 900}, {"api", 10}});
