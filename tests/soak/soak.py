@@ -14,7 +14,7 @@ from subprocess import DEVNULL
 
 from postgres import Postgres
 from servers import Haproxy, MariaDb, Nginx, PgBouncer, Server
-from support import SHORT_STEPS, open_url, program, wait_for
+from support import SHORT_STEPS, open_url, program
 from table import Table
 from victims import Victim, Watched
 
@@ -49,7 +49,7 @@ def mistreat(victim, ways, until, lock=nullcontext()):
         time.sleep(chance.uniform(3, 15))
         victim.work()
         with lock:
-            assert victim.subject.process.poll() is None, f"{victim.subject} has crashed"
+            assert victim.subject.process.poll() is None, f"{victim.subject.process} has crashed"
             getattr(victim, chance.choice(ways))(chance.uniform(0, 5))
         blows += 1
     return blows
@@ -63,12 +63,15 @@ def keep_scraping(watched, until):
 
 
 def usage_when_calm(watched):
-    def has_recovered():
+    def troubles():
         metrics = watched.scrape()
         stuck = metrics.by("mitigation_collector_abandoned_sessions", "collector")
-        return stuck and not any(stuck.values()) and all(metrics.up(source) for source in SOURCES)
+        return [source for source in SOURCES if not metrics.up(source) or stuck[source]]
 
-    wait_for(has_recovered, timeout=90)
+    deadline = time.monotonic() + 90
+    while ailing := troubles():
+        assert time.monotonic() < deadline, f"{ailing} did not recover"
+        time.sleep(0.5)
     readings = [time.sleep(0.3) or watched.usage() for _ in range(7)]
     return [min(column) for column in zip(*readings)]  # a sample has some files open for a moment
 
