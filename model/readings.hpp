@@ -15,8 +15,6 @@
 
 namespace model {
 
-using Vulnerabilities = std::map<std::string, Vulnerability>;
-
 struct Processor {
   std::optional<std::string> vendor;
   std::optional<std::string> model_name;

@@ -18,16 +18,6 @@ bool may_force_pti(const Snapshot& snapshot) {
   return is_arm ? std::ranges::none_of(flags, forbids_pti) : std::ranges::any_of(flags, forces_pti);
 }
 
-Mechanisms mechanisms_in(const Snapshot& snapshot) {
-  const auto& vulnerabilities = *snapshot.vulnerabilities;
-  Mechanisms all;
-  for (const auto& [name, vulnerability] : vulnerabilities) all.merge(vulnerability.mechanisms);
-  const auto meltdown = vulnerabilities.find("meltdown");
-  const bool line_hides_pti = meltdown != vulnerabilities.end() && meltdown->second.state == State::not_affected;
-  if (line_hides_pti && may_force_pti(snapshot)) all.merge(Mechanisms::maybe_pti());
-  return all;
-}
-
 void drop_stale(Timings& timings, Instant now) {
   for (auto& [name, probe] : timings.probes) {
     std::erase_if(probe.by_core_type, [&](const Timing& timing) { return now - timing.measured_at > stale_timing; });
@@ -56,7 +46,7 @@ Snapshot Tracker::advance(Readings readings, std::optional<Timings> timings, Ins
                     .history = history_,
                     .findings = findings_};
   if (snapshot.vulnerabilities) {
-    snapshot.mechanisms = mechanisms_in(snapshot);
+    snapshot.mechanisms = mechanisms_in(*snapshot.vulnerabilities, may_force_pti(snapshot));
     snapshot.defences = defences_in(*snapshot.vulnerabilities, *snapshot.mechanisms);
   }
 

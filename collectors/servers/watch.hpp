@@ -37,7 +37,7 @@ class ServerWatch {
   // Waits at most `timeout` for the answer to the question just sent, and stores it.
   model::Outcome collect(model::Readings& readings, model::Seconds timeout);
 
-  // How long the last question took, or was waited for. Servers are asked side by side, so no other's time is in it.
+  // How long the question just collected took, or was waited for, without other servers' time. 0 if none was sent.
   [[nodiscard]] model::Seconds took() const { return took_; }
   [[nodiscard]] std::size_t abandoned_sessions() const { return abandoned_.size(); }
 

@@ -30,7 +30,7 @@ std::vector<model::EpochFigures> figures_of_each(const model::History& history) 
 std::string mechanisms_text(const model::PatchLevel& level) {
   const auto mechanisms = level.mechanisms();
   if (!mechanisms) return "-";
-  auto names = level.mechanism_names();
+  auto names = mechanisms->active_names();
   for (const auto& name : model::names_in(mechanisms->undecided)) names.insert(name + "?");
   return names.empty() ? "none" : model::join(names, " ");
 }

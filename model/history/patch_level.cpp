@@ -44,12 +44,11 @@ bool is_changed(const std::string& name, const PatchLevel& before, const PatchLe
 }
 
 // Those that are active in `one`, and known not to be in `other`.
-void add_only_in(std::vector<std::string>& changes, const PatchLevel& one, const PatchLevel& other,
+void add_only_in(std::vector<std::string>& changes, const Mechanisms& one, const Mechanisms& other,
                  const std::string& words) {
-  auto possible = other.mechanism_names();
-  const auto undecided = other.mechanisms().value_or(Mechanisms{}).undecided;
-  for (const auto mechanism : undecided) possible.emplace(name_of(mechanism));
-  for (const auto& name : one.mechanism_names()) {
+  auto possible = other.active_names();
+  for (const auto mechanism : other.undecided) possible.emplace(name_of(mechanism));
+  for (const auto& name : one.active_names()) {
     if (!possible.contains(name)) changes.push_back(name + words);
   }
 }
@@ -60,9 +59,11 @@ std::vector<std::string> flaw_changes(PatchLevel before, PatchLevel after) {
   // An older kernel that has no line for a flaw may still be mitigating it.
   after.learn(before);
 
+  const auto earlier = before.mechanisms().value_or(Mechanisms{});
+  const auto later = after.mechanisms().value_or(Mechanisms{});
   std::vector<std::string> changes;
-  add_only_in(changes, after, before, " turned on");
-  add_only_in(changes, before, after, " turned off");
+  add_only_in(changes, later, earlier, " turned on");
+  add_only_in(changes, earlier, later, " turned off");
   for (const auto& [name, status] : after.facts) {
     if (!name.starts_with(fact::flaw_prefix) || before[name] == status) continue;
     const auto was = before[name] ? '"' + *before[name] + '"' : "not reported";
@@ -83,27 +84,15 @@ bool PatchLevel::differs_from(const PatchLevel& other) const {
 }
 
 std::optional<Mechanisms> PatchLevel::mechanisms() const {
-  const auto flags = (*this)[fact::boot_flags].value_or("");
-  std::optional<Mechanisms> all;
+  Vulnerabilities flaws;
   for (const auto& [name, status] : facts) {
     if (!name.starts_with(fact::flaw_prefix)) continue;
-    if (!all) all.emplace();
-    if (status == only_about_guests) continue;
     const auto file = name.substr(fact::flaw_prefix.size());
-    const auto flaw = parse_status(file, status);
-    all->merge(flaw.mechanisms);
-    if (file == "meltdown" && flaw.state == State::not_affected && std::ranges::any_of(words(flags), forces_pti)) {
-      all->merge(Mechanisms::maybe_pti());
-    }
+    flaws[file] = status == only_about_guests ? Vulnerability{} : parse_status(file, status);
   }
-  return all;
-}
-
-std::set<std::string> PatchLevel::mechanism_names() const {
-  const auto all = mechanisms().value_or(Mechanisms{});
-  auto names = all.others;
-  for (const auto mechanism : all.active) names.emplace(name_of(mechanism));
-  return names;
+  if (flaws.empty()) return std::nullopt;
+  const auto flags = (*this)[fact::boot_flags].value_or("");
+  return mechanisms_in(flaws, std::ranges::any_of(words(flags), forces_pti));
 }
 
 PatchLevel patch_level_of(const std::optional<Kernel>& kernel, const std::optional<Processor>& processor,

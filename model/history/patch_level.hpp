@@ -31,7 +31,6 @@ struct PatchLevel {
   [[nodiscard]] bool differs_from(const PatchLevel& other) const;
   // Nothing if no line about a flaw is known.
   [[nodiscard]] std::optional<Mechanisms> mechanisms() const;
-  [[nodiscard]] std::set<std::string> mechanism_names() const;  // of those that are active
   // Takes the facts that it lacks.
   void learn(const PatchLevel& other) { facts.insert(other.facts.begin(), other.facts.end()); }
 };
