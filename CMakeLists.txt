@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mitigation_exporter VERSION 0.1.0 LANGUAGES CXX C)
+project(mitigation_exporter VERSION 0.2.0 LANGUAGES CXX C)
 
 option(BUILD_TESTING "Build the unit tests; needs Catch2" OFF)
 include(cmake/compiler.cmake)
@@ -35,7 +35,7 @@ add_subdirectory(collectors)
 add_subdirectory(probes)
 add_subdirectory(exporter)
 add_subdirectory(systemd)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs dashboards kubernetes TYPE DOC PATTERN source EXCLUDE)
 
 if(BUILD_TESTING)

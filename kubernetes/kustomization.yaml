@@ -5,7 +5,7 @@ namespace: mitigation-exporter
 images:
   - name: mitigation-exporter
     newName: localhost/mitigation-exporter
-    newTag: 0.1.0
+    newTag: 0.2.0
 resources:
   - namespace.yaml
   - daemonset.yaml

@@ -8,7 +8,7 @@ from prometheus import Prometheus
 from simulation import DAY
 from support import ENVIRONMENT, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 CODE_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 OUTCOME = re.compile(r"\b(go|hold|wait|unchanged|regression|improvement|inconclusive)\b")
 

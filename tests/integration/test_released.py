@@ -12,7 +12,7 @@ from support import ENVIRONMENT, ROOT
 
 RELEASES = ROOT / "tests/released"
 FORMATS = ROOT / "tests/formats"
-COMMANDS = ["", "check", "measure", "report", "epochs", "history export", "history import"]
+COMMANDS = ["", *"check measure forecast diagnose report rollout epochs".split(), "history export", "history import"]
 SHORT_WINDOWS = ["--compare.before=2m", "--compare.settle=0s", "--compare.after=2m"]
 # The keys of these objects are the host's, and not ours.
 OPEN_OBJECTS = ["vulnerabilities", "by_mechanism", "transactions_per_second_by_database", "core_types"]
