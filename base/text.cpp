@@ -62,4 +62,11 @@ std::pair<std::string_view, std::string_view> cut(std::string_view text, char se
   return {trim(text.substr(0, position)), trim(text.substr(position + 1))};
 }
 
+std::string listed(std::vector<std::string> names, std::string_view before_last) {
+  if (names.size() < 2) return join(names, "");
+  const auto last = names.back();
+  names.pop_back();
+  return join(names, ", ").append(before_last).append(last);
+}
+
 }  // namespace base

@@ -36,6 +36,9 @@ std::string join(const Texts& texts, std::string_view separator) {
   return joined;
 }
 
+// As in "one, two and three".
+std::string listed(std::vector<std::string> names, std::string_view before_last = " and ");
+
 // Nothing unless the whole text is one number that fits.
 template <typename Number>
 std::optional<Number> to_number(std::string_view text) {

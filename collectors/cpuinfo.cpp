@@ -46,8 +46,8 @@ std::optional<std::string> model_name_in(const Fields& fields) {
 }
 
 std::set<std::string> features_among(std::string_view flags_and_bugs) {
-  static const auto wanted =
-      base::words("ibrs ibrs_enhanced ibpb stibp ssbd md_clear rtm arch_capabilities bhi msbds_only its_native_only");
+  static const auto wanted = base::words(
+      "ibrs ibrs_enhanced ibpb stibp ssbd md_clear flush_l1d rtm arch_capabilities bhi msbds_only its_native_only");
   std::set<std::string> features;
   for (const auto word : base::words(flags_and_bugs)) {
     if (std::ranges::count(wanted, word) > 0) features.emplace(word);
@@ -69,6 +69,8 @@ model::Processor parse_cpuinfo(std::string_view cpuinfo) {
   if (!fields.text("processor") && !processor.vendor && !processor.model_name) {
     throw base::ParseError{"cpuinfo describes no processor"};
   }
+  if (const auto cores = fields.number("cpu cores"); cores > 0 && fields.number("siblings") >= cores)
+    processor.threads_per_core = *fields.number("siblings") / static_cast<double>(*cores);
   if (const auto line = fields.text("flags")) {
     const auto flags = base::words(*line);
     const auto has = [&](std::string_view flag) { return std::ranges::find(flags, flag) != flags.end(); };

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "collectors/all.hpp"
 #include "collectors/kernel.hpp"
+#include "collectors/kernel_options.hpp"
 
 namespace collectors {
 namespace {
@@ -21,7 +22,7 @@ bool has_only(std::string_view text, std::string_view marks) {
 std::string cpuinfo_excerpt(std::string_view text) {
   auto wanted = base::split(
       "processor,processor 0,vendor_id,cpu,cpu family,model,model name,stepping,microcode,flags,bugs,CPU implementer,"
-      "CPU part",
+      "CPU part,siblings,cpu cores",
       ",");
   std::string kept;
   for (const auto line : base::lines(text.substr(0, text.rfind('\n')))) {
@@ -78,9 +79,10 @@ std::optional<std::string> excerpt_of(const std::string& name, const std::string
     return lines_where(text,
                        [&](const auto& words) { return words.size() > 2 && disks.contains(std::string{words[2]}); });
   }
-  const bool is_kept_whole = name == "proc/sys/kernel/osrelease" || name.starts_with("sys/kernel/livepatch/") ||
-                             name.starts_with("sys/devices/system/cpu/smt/") ||
-                             name.starts_with("sys/devices/system/cpu/vulnerabilities/");
+  const bool is_kept_whole =
+      name == "proc/sys/kernel/osrelease" || name == "proc/sys/kernel/unprivileged_bpf_disabled" ||
+      name.starts_with("sys/kernel/livepatch/") || name.starts_with("sys/devices/system/cpu/smt/") ||
+      name.starts_with("sys/devices/system/cpu/vulnerabilities/");
   return is_kept_whole ? std::optional{text} : std::nullopt;
 }
 
@@ -97,6 +99,8 @@ os::FileTexts excerpts_of(const os::FileTexts& files, const Options& options, co
       if (auto excerpt = excerpt_of(name, text, disks)) excerpts[name] = std::move(*excerpt);
     }
   }
+  if (const auto& kernel = readings.kernel; kernel && !kernel->options.empty())
+    excerpts["boot/config-" + kernel->release] = to_kernel_config(kernel->options);
   return excerpts;
 }
 

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "collectors/kernel_options.hpp"
 #include "collectors/last_parse.hpp"
 #include "os/kernel_file.hpp"
 
@@ -74,7 +75,9 @@ Collector kernel(const Options& options) {
   return [release_file = os::KernelFile{options.procfs / "sys/kernel/osrelease"},
           build_file = os::KernelFile{options.procfs / "sys/kernel/version"},
           cmdline = os::KernelFile{options.procfs / "cmdline"}, live_patches = options.sysfs / "kernel/livepatch",
-          flags = LastParse<std::vector<std::string>>{}](model::Readings& readings) mutable {
+          ebpf_switch = os::KernelFile{options.procfs / "sys/kernel/unprivileged_bpf_disabled"},
+          flags = LastParse<std::vector<std::string>>{}, built_with = LastParse<model::KernelOptions>{},
+          options](model::Readings& readings) mutable {
     const auto release = release_file.read();
     if (base::lines(release).size() != 1) throw base::ParseError{"sys/kernel/osrelease is not one line of text"};
     auto& found = readings.kernel.emplace(model::Kernel{.release = std::string{base::trim(release)}});
@@ -82,6 +85,8 @@ Collector kernel(const Options& options) {
     const auto build = base::to_printable(build_file.read_optional().value_or(""));
     if (!base::trim(build).empty()) found.build = base::trim(build);
     found.live_patches = enabled_live_patches(live_patches);
+    found.options = built_with.of(found.release, [&](const auto& name) { return read_kernel_options(options, name); });
+    if (const auto is_disabled = ebpf_switch.read_optional()) found.unprivileged_ebpf = base::trim(*is_disabled) == "0";
   };
 }
 

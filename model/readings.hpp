@@ -9,6 +9,7 @@
 
 #include "base/names.hpp"
 #include "base/outcome.hpp"
+#include "model/mitigations/kernel_options.hpp"
 #include "model/mitigations/vulnerability.hpp"
 #include "model/time.hpp"
 #include "model/work/source.hpp"
@@ -32,6 +33,7 @@ struct Processor {
   bool is_arm = false;
   std::optional<bool> pti_flag;
   std::optional<std::set<std::string>> features;  // those of its flags and bugs that mitigations are chosen by
+  std::optional<double> threads_per_core;         // of those online; it is a fraction on a hybrid CPU
 
   bool operator==(const Processor&) const = default;
   [[nodiscard]] bool is_x86() const {
@@ -44,6 +46,10 @@ struct Kernel {
   std::optional<std::vector<std::string>> boot_flags;  // only those about mitigations
   std::optional<std::string> build;
   std::optional<std::vector<std::string>> live_patches;  // only those that are enabled
+  KernelOptions options;
+  std::optional<bool> unprivileged_ebpf;
+
+  bool operator==(const Kernel&) const = default;
 };
 
 // Here user and nice leave out guests' time, so the modes add up.

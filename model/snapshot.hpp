@@ -8,9 +8,9 @@
 #include "model/advice/advice.hpp"
 #include "model/counters/cpu_load.hpp"
 #include "model/counters/disk_load.hpp"
-#include "model/forecast/reboot.hpp"
 #include "model/forecast/replica_losses.hpp"
 #include "model/forecast/saving.hpp"
+#include "model/forecast/usual_reboots.hpp"
 #include "model/history/summary.hpp"
 #include "model/overhead/workload.hpp"
 #include "model/prices/probe_cost.hpp"
@@ -53,7 +53,7 @@ struct Snapshot {
   std::map<std::string, double> overhead_seconds;  // by mechanism, since the start
   std::optional<Estimate> all_overhead_seconds;
   std::vector<Advice> advice;
-  std::shared_ptr<const std::vector<Reboot>> reboots;  // the usual ones; null where they cannot be forecast
+  std::shared_ptr<const UsualReboots> reboots;  // null until they are worked out
   ReplicaLosses replica_losses;
   std::map<std::string, Saving> safe_savings;
 

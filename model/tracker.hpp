@@ -41,7 +41,7 @@ class Tracker {
   DiskTracker disks_;
   Sources sources_;
   ActivityWindow activity_;
-  UsualReboots reboots_;
+  UsualRebootsCache reboots_;
   std::map<std::string, double> overhead_seconds_;
   std::optional<Estimate> all_overhead_seconds_;
   std::optional<base::Outcome> history_;

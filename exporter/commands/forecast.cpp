@@ -1,5 +1,6 @@
 #include "exporter/commands/forecast.hpp"
 
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -32,10 +33,12 @@ void require_known_flags(const Settings& settings, const model::Snapshot* other_
 
 std::optional<model::Demand> recorded_workload(const Settings& settings, const model::Snapshot& snapshot) {
   std::optional<model::Demand> recorded;
-  base::attempt([&] {
+  const auto outcome = base::attempt([&] {
     recorded = Store{folder_to_look_in(settings.storage), Store::Access::read}.read_recent_workload(
         defences_key(snapshot), std::chrono::system_clock::now());
   });
+  if (outcome.health == base::Health::failed)
+    spdlog::warn("the last day's work cannot be read, so the forecast is for the last seconds: {}", outcome.cause);
   return recorded;
 }
 

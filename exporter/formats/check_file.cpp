@@ -25,7 +25,19 @@ model::Processor processor_in_check(const JsonInput& document) {
           .smt_control = field<std::string>(cpu, "smt_control"),
           .is_arm = model_name.value_or("").starts_with("Arm"),
           .pti_flag = mechanisms.contains("pti"),
-          .features = field<std::set<std::string>>(cpu, "features")};
+          .features = field<std::set<std::string>>(cpu, "features"),
+          .threads_per_core = field<double>(cpu, "threads_per_core")};
+}
+
+model::Kernel kernel_in_check(const JsonInput& document, const std::string& release) {
+  model::Kernel kernel{.release = release,
+                       .boot_flags = field<std::vector<std::string>>(document, "boot_flags"),
+                       .unprivileged_ebpf = field<bool>(document, "unprivileged_ebpf")};
+  const auto options = field<JsonInput>(document, "kernel_options").value_or(JsonInput::object());
+  for (const auto& [option, name] : base::table_of<model::KernelOption>) {
+    if (const auto is_on = field<bool>(options, std::string{name})) kernel.options[option] = *is_on;
+  }
+  return kernel;
 }
 
 model::Vulnerabilities flaws_in_check(const JsonInput& document) {
@@ -63,7 +75,7 @@ model::Snapshot parse_check(std::string_view text) {
   readings.vulnerabilities = flaws_in_check(document);
   readings.processor = processor_in_check(document);
   if (const auto release = field<std::string>(document, "kernel"))
-    readings.kernel = {*release, field<std::vector<std::string>>(document, "boot_flags")};
+    readings.kernel = kernel_in_check(document, *release);
   auto snapshot = model::state_in(std::move(readings));
   snapshot.timings = timings_in_check(document);
   if (const auto load = field<JsonInput>(document, "load"))

@@ -51,8 +51,14 @@ bool was_booted_with(const Snapshot& snapshot, std::string_view flag) {
   return snapshot.kernel && snapshot.kernel->boot_flags && std::ranges::count(*snapshot.kernel->boot_flags, flag) > 0;
 }
 
-bool has_call_depth_tracking(const Snapshot& snapshot) {
-  return snapshot.kernel && version_of(snapshot.kernel->release) >= call_depth_tracking_since;
+// Advice names a change of boot flags only if the forecast proves that it exposes nothing.
+template <typename Test>
+const Reboot* safe_reboot_that(const Snapshot& snapshot, const Test& helps) {
+  if (!snapshot.reboots) return nullptr;
+  const auto& options = snapshot.reboots->options;
+  const auto found =
+      std::ranges::find_if(options, [&](const Reboot& one) { return one.exposes.is_proven_none() && helps(one); });
+  return found == options.end() ? nullptr : &*found;
 }
 
 // Intel's servers have had enhanced IBRS since Cascade Lake.
@@ -72,55 +78,27 @@ std::optional<Advice> on_pcid(const Snapshot& snapshot) {
   return advice;
 }
 
-// Some remedies are no boot flag of this kernel on this CPU model, so their defences are put together here.
-Defences in_place_of_ibrs(Defences defences, Remedy remedy) {
-  auto& active = defences.mechanisms.active;
-  active.erase(Mechanism::ibrs);
-  if (remedy == Remedy::expose_eibrs || remedy == Remedy::use_eibrs) {
-    active.insert(Mechanism::eibrs);
-    return defences;
-  }
-  active.insert(Mechanism::retpoline);
-  defences.thunks.retpolines = true;
-  if (remedy == Remedy::use_retpolines) return defences;
-  active.insert(Mechanism::call_depth_tracking);
-  active.erase(Mechanism::return_thunk);  // it guards against ITS too
-  defences.thunks.returns = ReturnThunk::none;
-  return defences;
-}
-
-std::optional<Saving> saving_from(Remedy remedy, const Snapshot& snapshot) {
-  const auto demand = demand_of(snapshot);
-  if (!demand) return std::nullopt;
-  std::vector possible{in_place_of_ibrs(*snapshot.defences, remedy)};
-  if (remedy == Remedy::use_call_depth_tracking && snapshot.reboots) {
-    const auto stuffing = std::ranges::find_if(*snapshot.reboots, [](const Reboot& reboot) {
-      return reboot.flags.ends_with("retbleed=stuff") &&
-             reboot.mechanisms.active.contains(Mechanism::call_depth_tracking);
-    });
-    if (stuffing != snapshot.reboots->end()) possible = stuffing->possible;
-  }
-  return cost_after(*demand, PricedHost::from(snapshot), possible).saving;
-}
-
 std::optional<Advice> on_ibrs(const Snapshot& snapshot) {
   const auto flaws = flaws_using(snapshot, Mechanism::ibrs);
   if (flaws.empty() || !snapshot.processor) return std::nullopt;
-  Advice advice{Topic::legacy_ibrs, Remedy::none, flaws, cost_of(snapshot, {Mechanism::ibrs})};
-  const auto retbleed = snapshot.vulnerabilities->find("retbleed");
-  const bool knows_retbleed = retbleed != snapshot.vulnerabilities->end();  // else we cannot tell what is as safe
-  if (silicon_has_eibrs(*snapshot.processor)) {
-    advice.remedy = in_guest(snapshot) ? Remedy::expose_eibrs : Remedy::use_eibrs;
-  } else if (knows_retbleed && retbleed->second.state == State::not_affected) {
-    advice.remedy = Remedy::use_retpolines;
-  } else if (knows_retbleed && snapshot.processor->vendor == "GenuineIntel") {
-    // Retpolines alone would leave Retbleed open.
-    advice.remedy =
-        has_call_depth_tracking(snapshot) ? Remedy::use_call_depth_tracking : Remedy::upgrade_for_call_depth_tracking;
-  } else {
-    return std::nullopt;
+  Advice advice{Topic::legacy_ibrs, Remedy::no_flag_as_safe, flaws, cost_of(snapshot, {Mechanism::ibrs})};
+  const auto drops_ibrs = [](const Reboot& reboot) {
+    const auto& after = reboot.mechanisms;
+    return !after.active.contains(Mechanism::ibrs) && !after.undecided.contains(Mechanism::ibrs);
+  };
+  std::vector<Defences> possible;
+  if (const auto* reboot = safe_reboot_that(snapshot, drops_ibrs)) {
+    advice.remedy = Remedy::boot_with_flags;
+    advice.boot_flags = reboot->flags;
+    possible = reboot->possible;
+  } else if (in_guest(snapshot) && silicon_has_eibrs(*snapshot.processor)) {
+    advice.remedy = Remedy::expose_eibrs;
+    auto& active = possible.emplace_back(*snapshot.defences).mechanisms.active;
+    active.erase(Mechanism::ibrs);
+    active.insert(Mechanism::eibrs);
   }
-  advice.saving = saving_from(advice.remedy, snapshot);
+  if (const auto demand = demand_of(snapshot); demand && !possible.empty())
+    advice.saving = cost_after(*demand, PricedHost::from(snapshot), possible).saving;
   return advice;
 }
 
@@ -142,7 +120,9 @@ std::optional<Advice> on_microcode(const Snapshot& snapshot) {
 
 std::optional<Advice> on_smt(const Snapshot& snapshot) {
   if (auto flaws = flaws_saying(snapshot, "smt vulnerable"); !flaws.empty()) {
-    return Advice{Topic::smt_exposed, in_guest(snapshot) ? Remedy::ask_for_whole_cores : Remedy::turn_smt_off,
+    const bool is_safe = safe_reboot_that(snapshot, [](const Reboot& one) { return one.flags == "nosmt"; }) != nullptr;
+    const auto on_bare_metal = is_safe ? Remedy::turn_smt_off : Remedy::weigh_smt_off;
+    return Advice{Topic::smt_exposed, in_guest(snapshot) ? Remedy::ask_for_whole_cores : on_bare_metal,
                   std::move(flaws)};
   }
   const auto control = snapshot.processor ? snapshot.processor->smt_control : std::nullopt;

@@ -43,13 +43,12 @@ enum class Remedy {
   remove_boot_flag,
   newer_cpu,
   expose_eibrs,
-  use_eibrs,
-  use_retpolines,
-  use_call_depth_tracking,
-  upgrade_for_call_depth_tracking,
+  boot_with_flags,
+  no_flag_as_safe,
   update_microcode,
   update_host_microcode,
   turn_smt_off,
+  weigh_smt_off,
   ask_for_whole_cores,
   fewer_calls,
   pool_connections,
@@ -71,6 +70,7 @@ struct Advice {
   std::optional<double> calls_per_cpu_second;
   std::optional<ClientPattern> pattern;
   std::optional<Saving> saving;  // that the remedy is forecast to bring
+  std::string boot_flags;        // that the remedy is to boot with
 };
 
 // At most one for each topic.

@@ -20,6 +20,13 @@ constexpr auto boot_flag_table() {
     return BootFlag{
         .text = text, .does = does, .is_listed = is_listed, .since = attack_vectors_since, .ignores = attack};
   };
+  constexpr auto forcing = [](std::string_view text, Flaw flaw, Choice choice) {
+    return BootFlag{.text = text,
+                    .flaw = flaw,
+                    .choice = choice,
+                    .does = "Mitigates it even if the CPU is not known to be affected",
+                    .forces_flaw = true};
+  };
   // clang-format off
   return std::to_array<BootFlag>({
     {"pti=auto", meltdown, automatic, "Isolates page tables if the CPU is affected", listed},
@@ -32,14 +39,16 @@ constexpr auto boot_flag_table() {
     {"spectre_v2=on", spectre_v2, on, "The same, with `spectre_v2_user=on`"},
     {"spectre_v2=retpoline", spectre_v2, retpoline, "Retpolines", listed},
     {"spectre_v2=retpoline,generic", spectre_v2, retpoline, "The same"},
-    {"spectre_v2=ibrs", spectre_v2, ibrs, "IBRS on each entry", on_asking, Version{5, 19}, Needs::intel_ibrs},
-    {"spectre_v2=eibrs", spectre_v2, eibrs, "Enhanced or automatic IBRS", on_asking, Version{5, 17}, Needs::eibrs},
-    {"spectre_v2=eibrs,retpoline", spectre_v2, eibrs_and_retpoline, "Both", listed, Version{5, 17}, Needs::eibrs},
+    {"spectre_v2=ibrs", spectre_v2, ibrs, "IBRS on each entry", on_asking, always, Needs::intel_ibrs},
+    {"spectre_v2=eibrs", spectre_v2, eibrs, "Enhanced or automatic IBRS", on_asking, always, Needs::eibrs},
+    {"spectre_v2=eibrs,retpoline", spectre_v2, eibrs_and_retpoline, "Both", listed, always, Needs::eibrs},
     {"spectre_v2=off", spectre_v2, off, "None, and none for BHI, ITS or between programs", listed},
     {"nospectre_v2", spectre_v2, off, "The same as `spectre_v2=off`"},
     {"spectre_v2_user=auto", spectre_v2_user, automatic, "IBPB and STIBP for programs that ask", listed},
     {"spectre_v2_user=prctl", spectre_v2_user, on_request, "The same"},
     {"spectre_v2_user=prctl,ibpb", spectre_v2_user, ibpb_always, "IBPB on every switch", on_asking, always, Needs::ibpb},
+    {"spectre_v2_user=seccomp", spectre_v2_user, seccomp, "IBPB and STIBP for programs under seccomp too, the default before Linux 5.16"},
+    {"spectre_v2_user=seccomp,ibpb", spectre_v2_user, seccomp_and_ibpb_always, "The same, and IBPB on every switch", on_asking, always, Needs::ibpb},
     {"spectre_v2_user=on", spectre_v2_user, on, "IBPB on every switch, and STIBP all the time", listed},
     {"spectre_v2_user=off", spectre_v2_user, off, "Neither", listed},
     {"spectre_bhi=on", bhi, on, "Clears the branch history, unless the CPU or retpolines do", listed},
@@ -47,10 +56,12 @@ constexpr auto boot_flag_table() {
     {"spectre_bhi=off", bhi, off, "Never clears it", listed},
 
     {"retbleed=auto", retbleed, automatic, "IBRS or eIBRS on Intel, and a return thunk on AMD", listed},
-    {"retbleed=stuff", retbleed, stuff, "Retpolines and call depth tracking", listed, call_depth_tracking_since, Needs::intel},
+    {"retbleed=stuff", retbleed, stuff, "Retpolines and call depth tracking", listed, always, Needs::intel},
     {"retbleed=unret", retbleed, untrain, "A return thunk", on_asking, always, Needs::amd},
     {"retbleed=ibpb", retbleed, ibpb, "IBPB on each entry", listed, always, Needs::amd_ibpb},
     {"retbleed=off", retbleed, off, "None", listed},
+    {"retbleed=nosmt", retbleed, as_it_is, "Turns SMT off if an AMD CPU has no STIBP", on_asking, always, any_cpu, nosmt},
+    forcing("retbleed=force", retbleed, as_it_is),
     {"spec_rstack_overflow=safe-ret", srso, on, "Safe RET, the default", listed},
     {"spec_rstack_overflow=ibpb", srso, ibpb, "IBPB on each entry", listed},
     {"spec_rstack_overflow=ibpb-vmexit", srso, guests_only, "IBPB only on leaving a guest", listed},
@@ -58,8 +69,9 @@ constexpr auto boot_flag_table() {
     {"spec_rstack_overflow=off", srso, off, "None", listed},
     {"indirect_target_selection=on", its, on, "Aligned thunks, the default", listed},
     {"indirect_target_selection=vmexit", its, guests_only, "Thunks only if a guest can attack its host", listed},
-    {"indirect_target_selection=stuff", its, stuff, "Call depth tracking, if retpolines are on", on_asking, call_depth_tracking_since},
+    {"indirect_target_selection=stuff", its, stuff, "Call depth tracking, if retpolines are on"},
     {"indirect_target_selection=off", its, off, "None", listed},
+    forcing("indirect_target_selection=force", its, on),
 
     {"mds=full", mds, on, "Clears CPU buffers, the default", listed},
     {"mds=full,nosmt", mds, on, "The same, and turns SMT off", on_asking, always, any_cpu, nosmt},
@@ -85,12 +97,35 @@ constexpr auto boot_flag_table() {
     {"nospec_store_bypass_disable", ssb, off, "None"},
     {"l1tf=flush", l1tf, on, "Flushes the L1 cache on entering a guest, the default"},
     {"l1tf=flush,nosmt", l1tf, on, "The same, and turns SMT off", on_asking, always, any_cpu, nosmt},
+    {"l1tf=flush,nowarn", l1tf, on, "The same as `l1tf=flush`"},
+    {"l1tf=full", l1tf, flush_always, "Flushes it on every entry, and turns SMT off", on_asking, always, any_cpu, nosmt},
+    {"l1tf=full,force", l1tf, flush_always, "The same, and neither can be undone until the next boot", on_asking, always, any_cpu, SmtChoice::off_for_good},
     {"l1tf=off", l1tf, off, "No flush"},
     {"srbds=off", srbds, off, "Turns the microcode's defence off"},
     {"gather_data_sampling=off", gds, off, "Turns the microcode's defence off, unless it is locked"},
+    {"gather_data_sampling=force", gds, on, "Turns AVX off if there is no microcode"},
     {"vmscape=ibpb", vmscape, on, "IBPB after a guest has run, the default"},
     {"vmscape=off", vmscape, off, "None"},
+    forcing("vmscape=force", vmscape, automatic),
+    {"kvm.nx_huge_pages=auto", multihit, automatic, "Splits the huge pages that a guest runs code in, the default"},
+    {"kvm.nx_huge_pages=force", multihit, on, "The same on any CPU, and under `mitigations=off` too"},
+    {"kvm.nx_huge_pages=off", multihit, off, "None"},
+    {"l1d_flush=on", l1d_snooping, on, "Flushes the L1 cache after programs that ask"},
 
+    {"kvm_intel.vmentry_l1d_flush=always", all, flush_always, "Flushes the L1 cache on every entry to a guest, whatever `l1tf=` says"},
+    {"kvm_intel.vmentry_l1d_flush=cond", all, on, "Flushes it when the host may have left secrets there"},
+    {"kvm_intel.vmentry_l1d_flush=never", all, off, "No flush, except under `l1tf=full,force`"},
+    {"tsx=off", all, off, "Turns TSX off if the CPU can, which rules TAA out"},
+    {"tsx=auto", all, off, "The same, if the CPU is affected by TAA"},
+    {"tsx=on", all, on, "Leaves TSX on"},
+    {"noibrs", all, off, "No IBRS on some of Red Hat's and Oracle's kernels; others ignore it"},
+    {"noibpb", all, off, "No IBPB on those kernels"},
+    {"no_stf_barrier", all, as_it_is, "Nothing on x86"},
+    {"nospectre_bhb", all, as_it_is, "Nothing on x86"},
+    {"kpti=0", all, as_it_is, "Nothing on x86"},
+    {"kpti=1", all, as_it_is, "Nothing on x86"},
+    {"ssbd=force-off", all, as_it_is, "Nothing on x86"},
+    {"ssbd=force-on", all, as_it_is, "Nothing on x86"},
     {"nosmt", all, automatic, "Turns SMT off", listed, always, any_cpu, SmtChoice::off},
     {"nosmt=force", all, automatic, "Turns it off until the next boot", on_asking, always, any_cpu, SmtChoice::off_for_good},
     {"mitigations=auto", all, automatic, "Each flaw's default", listed},
@@ -111,14 +146,27 @@ const BootFlag* row_with(std::string_view text) {
   return row == boot_flag_rows.end() ? nullptr : row;
 }
 
-// As in mitigations=auto,nosmt,no_guest_host,no_guest_guest. The first part may be left empty.
-std::vector<const BootFlag*> rows_for_vectors(const std::string& flag) {
-  const auto vectors_at = std::min(flag.find(",no_"), flag.size());
-  const auto first = flag.substr(0, vectors_at);
-  std::vector rows{row_with(first == "mitigations=" ? "mitigations=auto" : first)};
-  for (const auto vector : base::split(std::string_view{flag}.substr(vectors_at), ","))
+// The kernel takes a hyphen in a flag's name for an underscore.
+std::string name_of_flag(std::string_view flag) {
+  std::string name{flag.substr(0, flag.find('='))};
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+// As in auto,nosmt,no_guest_host,no_guest_guest. The first part may be left empty.
+std::vector<const BootFlag*> rows_for_vectors(std::string_view value) {
+  const auto vectors_at = std::min(value.find(",no_"), value.size());
+  std::vector rows{row_with("mitigations=" + std::string{vectors_at == 0 ? "auto" : value.substr(0, vectors_at)})};
+  for (const auto vector : base::split(value.substr(vectors_at), ","))
     rows.push_back(vector.starts_with("no_") ? row_with("mitigations=auto," + std::string{vector}) : nullptr);
-  return std::ranges::count(rows, nullptr) > 0 ? std::vector<const BootFlag*>{} : rows;
+  return rows;
+}
+
+// As in ibpb,nosmt.
+std::vector<const BootFlag*> rows_for_retbleed(std::string_view value) {
+  std::vector<const BootFlag*> rows;
+  for (const auto part : base::split(value, ",")) rows.push_back(row_with("retbleed=" + std::string{part}));
+  return rows;
 }
 
 }  // namespace
@@ -131,14 +179,38 @@ std::optional<KernelVersion> version_of(std::string_view release) {
   return major && minor ? std::optional{KernelVersion{*major, *minor}} : std::nullopt;
 }
 
-std::string_view BootFlag::setting() const { return flaw ? base::name_of(*flaw) : base::cut(text, '=').first; }
+std::string_view BootFlag::name() const { return base::cut(text, '=').first; }
+
+std::string_view BootFlag::setting() const { return flaw ? base::name_of(*flaw) : name(); }
+
+std::optional<KernelOption> BootFlag::needed_option() const {
+  if (choice == Choice::retpoline || choice == Choice::eibrs_and_retpoline) return KernelOption::retpolines;
+  if (choice == Choice::ibrs) return KernelOption::ibrs_entry;
+  if (choice == Choice::ibpb) return KernelOption::ibpb_entry;
+  if (choice == Choice::untrain) return KernelOption::untrained_returns;
+  if (choice == Choice::stuff) return KernelOption::call_depth_tracking;
+  return std::nullopt;
+}
 
 std::span<const BootFlag> known_boot_flags() { return boot_flag_rows; }
 
 std::vector<const BootFlag*> rows_for(std::string_view flag) {
-  if (const auto* row = row_with(flag)) return {row};
-  const bool has_vectors = flag.starts_with("mitigations=") && base::contains(flag, ",no_");
-  return has_vectors ? rows_for_vectors(std::string{flag}) : std::vector<const BootFlag*>{};
+  const auto name = name_of_flag(flag);
+  const auto rest = flag.substr(name.size());
+  if (const auto* row = row_with(name + std::string{rest})) return {row};
+  std::vector<const BootFlag*> rows;
+  if (name == "mitigations" && base::contains(rest, ",no_")) rows = rows_for_vectors(rest.substr(1));
+  if (name == "retbleed" && !rest.empty()) rows = rows_for_retbleed(rest.substr(1));
+  return std::ranges::count(rows, nullptr) > 0 ? std::vector<const BootFlag*>{} : rows;
+}
+
+std::vector<const BootFlag*> rows_named_as(std::string_view flag) {
+  const auto name = name_of_flag(flag);
+  std::vector<const BootFlag*> rows;
+  for (const auto& row : boot_flag_rows) {
+    if (row.name() == name) rows.push_back(&row);
+  }
+  return rows;
 }
 
 }  // namespace model

@@ -24,12 +24,12 @@ struct KernelVersion {
 std::optional<KernelVersion> version_of(std::string_view release);
 
 // The newest kernel that the tests boot. A later flag is known from the kernel's source alone.
-inline constexpr KernelVersion newest_booted{6, 12};
-inline constexpr KernelVersion call_depth_tracking_since{6, 2};
+inline constexpr KernelVersion newest_booted{7, 3};
 inline constexpr KernelVersion attack_vectors_since{6, 17};
 
 // What a flag asks of its flaw.
 enum class Choice {
+  as_it_is,
   automatic,
   off,
   on,
@@ -46,6 +46,8 @@ enum class Choice {
   on_request,
   seccomp,
   ibpb_always,
+  seccomp_and_ibpb_always,
+  flush_always,
 };
 
 // What the CPU must have, or else the kernel does not follow the flag.
@@ -55,7 +57,7 @@ enum class SmtChoice { as_it_is, off_if_affected, off, off_for_good };
 
 struct BootFlag {
   std::string_view text;
-  std::optional<Flaw> flaw;  // none for mitigations= and nosmt
+  std::optional<Flaw> flaw;  // none for a flag that is not one flaw's own
   Choice choice = Choice::automatic;
   std::string_view does;
   bool is_listed = false;  // in a forecast that names no flags
@@ -64,15 +66,22 @@ struct BootFlag {
   Needs needs = Needs::nothing;
   SmtChoice smt = SmtChoice::as_it_is;
   std::optional<Attack> ignores;
+  bool forces_flaw = false;  // has the kernel take the CPU to be affected
 
+  [[nodiscard]] std::string_view name() const;
   // Of two flags for the same setting, one replaces the other.
   [[nodiscard]] std::string_view setting() const;
+  // What the kernel must be built with, or else it does not follow the flag.
+  [[nodiscard]] std::optional<KernelOption> needed_option() const;
   [[nodiscard]] bool is_untried() const { return since > newest_booted; }
 };
 
 std::span<const BootFlag> known_boot_flags();
 
-// One row, or one for each attack vector that a mitigations= names. None for a flag that is not known.
+// One row, or one for each part of a value that is a list. None for a flag that is not known.
 std::vector<const BootFlag*> rows_for(std::string_view flag);
+
+// The rows with this flag's name, whatever its value.
+std::vector<const BootFlag*> rows_named_as(std::string_view flag);
 
 }  // namespace model

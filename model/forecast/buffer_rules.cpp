@@ -3,23 +3,28 @@
 namespace model {
 namespace {
 
-constexpr KernelVersion tsa_needs_microcode_since{6, 16};  // before, a guest clears buffers in case its host has it
 constexpr auto clears_buffers = "Mitigation: Clear CPU buffers";
 constexpr auto clears_buffers_in_vain = "Vulnerable: Clear CPU buffers attempted, no microcode";
+
+// Every CPU that can turn TSX off is affected by TAA, or else TSX has no bearing on it.
+bool has_tsx(BootState& state) {
+  if (!state.is_affected(Flaw::taa) || !state.assumes(Hidden::tsx_control)) return state.host.has("rtm");
+  const auto choice = state.given("tsx");
+  return choice ? choice == Choice::on : state.assumes(KernelOption::tsx_on);
+}
 
 // One instruction serves four flaws, so while any of them asks for it, all four are mitigated.
 std::set<Flaw> flaws_with_buffers_cleared(BootState& state) {
   using enum Flaw;
-  const auto& host = state.host;
-  const bool has_taa = host.is_affected(taa) && host.has("rtm");
+  const bool has_taa = state.is_affected(taa) && has_tsx(state);
   const bool on_every_return = state.mitigates(mds) || (has_taa && state.mitigates(taa)) ||
-                               (state.mitigates(mmio) && (host.is_affected(mds) || has_taa)) ||
-                               (state.mitigates(rfds) && state.assumes(Hidden::rfds_microcode));
+                               ((state.is_affected(mds) || has_taa) && state.mitigates(mmio)) ||
+                               (state.mitigates(rfds) && state.assumes(microcode_for(rfds)));
   std::set<Flaw> cleared;
   for (const auto flaw : {mds, taa, mmio, rfds}) {
-    if (host.is_affected(flaw) && (on_every_return || state.mitigates(flaw))) cleared.insert(flaw);
+    if ((flaw == taa ? has_taa : state.is_affected(flaw)) && (on_every_return || state.mitigates(flaw)))
+      cleared.insert(flaw);
   }
-  if (!has_taa) cleared.erase(taa);
   return cleared;
 }
 
@@ -29,6 +34,16 @@ std::string smt_clause(const BootState& state, bool is_safe = false) {
   return is_safe ? "; SMT mitigated" : "; SMT vulnerable";
 }
 
+const char* srbds_line(BootState& state) {
+  const bool is_off = !state.mitigates(Flaw::srbds);
+  // Left off by the attack vectors, it is not looked into any further.
+  if (is_off && !state.given(Flaw::srbds) && state.assumes(Hidden::has_attack_vectors)) return "Vulnerable";
+  if (!has_tsx(state) && state.assumes(Hidden::srbds_needs_tsx)) return "Mitigation: TSX disabled";
+  if (state.host.is_guest()) return "Unknown: Dependent on hypervisor status";
+  if (!state.assumes(microcode_for(Flaw::srbds))) return "Vulnerable: No microcode";
+  return is_off ? "Vulnerable" : "Mitigation: Microcode";
+}
+
 std::string tsa_line(BootState& state) {
   auto choice = state.chosen(Flaw::tsa);
   if (choice == Choice::automatic) {
@@ -36,8 +51,9 @@ std::string tsa_line(BootState& state) {
     if (!state.guards(Attack::user_kernel) && !state.guards(Attack::user_user)) choice = Choice::guests_only;
   }
   if (choice == Choice::off) return "Vulnerable";
-  if (!state.assumes(Hidden::tsa_microcode))
-    return state.host.version >= tsa_needs_microcode_since ? "Vulnerable: No microcode" : clears_buffers_in_vain;
+  // In older kernels a guest clears buffers in case its host has the microcode.
+  if (!state.assumes(microcode_for(Flaw::tsa)))
+    return state.assumes(Hidden::chooses_in_stages) ? "Vulnerable: No microcode" : clears_buffers_in_vain;
   const std::string line = clears_buffers;
   if (choice == Choice::users_only) return line + ": user/kernel boundary";
   return choice == Choice::guests_only ? line + ": VM" : line;
@@ -55,22 +71,22 @@ void choose_buffer_clearing(BootState& state) {
   const auto clearing = [&](bool has_microcode, bool is_safe_with_smt = false) {
     return (has_microcode ? clears_buffers : clears_buffers_in_vain) + smt_clause(state, is_safe_with_smt);
   };
+  const auto clearing_or_none = [&](Flaw flaw) {
+    return cleared.contains(flaw) ? clearing(state.assumes(microcode_for(flaw))) : "Vulnerable";
+  };
 
-  if (host.is_affected(mds)) {
-    state.say(mds, cleared.contains(mds) ? clearing(host.has("md_clear"), host.has("msbds_only"))
-                                         : "Vulnerable" + smt_clause(state));
-  }
-  if (host.is_affected(taa) && host.has("rtm"))
-    state.say(taa, cleared.contains(taa) ? clearing(state.assumes(Hidden::taa_microcode)) : "Vulnerable");
-  if (host.is_affected(mmio))
-    state.say(mmio, cleared.contains(mmio) ? clearing(state.assumes(Hidden::mmio_microcode)) : "Vulnerable");
-  if (cleared.contains(rfds)) {
-    state.say(rfds,
-              state.assumes(Hidden::rfds_microcode) ? "Mitigation: Clear Register File" : "Vulnerable: No microcode");
-  } else if (host.is_affected(rfds)) {
-    state.say(rfds, "Vulnerable");
-  }
-  if (host.is_affected(tsa)) state.say(tsa, tsa_line(state));
+  state.say(mds, [&] {
+    if (cleared.contains(mds)) return clearing(host.has("md_clear"), host.has("msbds_only"));
+    return "Vulnerable" + (host.has("msbds_only") && !host.is_guest() ? "; SMT vulnerable" : smt_clause(state));
+  });
+  state.say(taa, [&] { return has_tsx(state) ? clearing_or_none(taa) : "Mitigation: TSX disabled"; });
+  state.say(mmio, [&] { return clearing_or_none(mmio); });
+  state.say(rfds, [&] {
+    if (!cleared.contains(rfds)) return "Vulnerable";
+    return state.assumes(microcode_for(rfds)) ? "Mitigation: Clear Register File" : "Vulnerable: No microcode";
+  });
+  state.say(srbds, [&] { return srbds_line(state); });
+  state.say(tsa, [&] { return tsa_line(state); });
 }
 
 }  // namespace model

@@ -18,6 +18,7 @@ const std::vector<Qualifier>& qualifiers() {
   using enum Attack;
   using enum Protection;
   static const std::vector<Qualifier> all{
+      {spectre_v2, "ibrs + retpolines", {user_kernel, guest_host}, further},
       {spectre_v2_user, "ibpb: disabled", {user_user, guest_guest}, none},
       {spectre_v2_user, "ibpb: conditional", {user_user, guest_guest}, partial},
       {spectre_v2_user, "ibpb: always-on", {user_user, guest_guest}, full},
@@ -32,6 +33,11 @@ const std::vector<Qualifier>& qualifiers() {
       {bhi, "bhi: sw loop", {user_kernel, guest_host}, full},
       {bhi, "bhi: vulnerable", {user_kernel, guest_host}, none},
       {bhi, "kvm: sw loop", {guest_host}, full},
+      // By kernel-parameters.txt, only IBPB covers short windows of speculation too. Stuffing makes an attack
+      // impractical, where IBRS and aligned thunks rule it out.
+      {retbleed, "untrained return thunk", {user_kernel, guest_host}, most},
+      {retbleed, "stuffing", {user_kernel, guest_host}, most},
+      {its, "stuffing", {user_kernel, guest_host}, most},
       {srso, "mitigation: microcode", {user_kernel, guest_host}, none},
       {srso, "microcode, no safe ret", {user_user, guest_guest}, full},
       {srso, "safe ret, no microcode", {user_kernel, guest_host}, full},
@@ -44,6 +50,8 @@ const std::vector<Qualifier>& qualifiers() {
       {ssb, "via prctl", {user_user}, partial},
       {ssb, "and seccomp", {user_user}, sandboxes_too},
       {l1tf, "vmx: vulnerable", {guest_host, cross_thread}, none},
+      {l1tf, "conditional cache flushes", {guest_host}, most},
+      {taa, "tsx disabled", {user_kernel, user_user, guest_host, guest_guest, cross_thread}, further},
   };
   return all;
 }
@@ -53,6 +61,7 @@ bool is_a_clause(Flaw flaw) { return flaw == Flaw::spectre_v2_user || flaw == Fl
 
 Protection by_state(const Vulnerability& found, std::string_view line) {
   if (found.state != State::vulnerable) return Protection::full;
+  if (line.starts_with("vulnerable;") || line.starts_with("vulnerable,")) return Protection::none;
   return found.mechanisms.active.empty() && !base::contains(line, "attempted") ? Protection::none : Protection::partial;
 }
 
@@ -68,7 +77,7 @@ void add_flaw(Protections& protections, const FlawRow& flaw, const Vulnerability
   if (!flaw.allows(Attack::cross_thread)) return;
   const Opening across_threads{flaw.value, Attack::cross_thread};
   if (!has_smt) {
-    protections[across_threads] = Protection::full;
+    protections[across_threads] = std::max(protections[across_threads], Protection::full);
   } else if (base::contains(line, "smt vulnerable") || base::contains(line, "host state unknown")) {
     protections[across_threads] = Protection::none;
   }
@@ -76,13 +85,11 @@ void add_flaw(Protections& protections, const FlawRow& flaw, const Vulnerability
 
 }  // namespace
 
-Protections protections_in(const Vulnerabilities& flaws, bool has_smt) {
+Protections protections_in(std::string_view file, const Vulnerability& found, bool has_smt) {
   Protections protections;
+  if (found.state == State::not_affected || found.state == State::unknown) return protections;
   for (const auto& flaw : base::table_of<Flaw>) {
-    const auto found = flaws.find(std::string{flaw.file});
-    if (found == flaws.end() || found->second.state == State::not_affected || found->second.state == State::unknown)
-      continue;
-    add_flaw(protections, flaw, found->second, has_smt);
+    if (flaw.file == file) add_flaw(protections, flaw, found, has_smt);
   }
   return protections;
 }

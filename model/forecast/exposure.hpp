@@ -17,12 +17,19 @@ struct Opening {
   auto operator<=>(const Opening&) const = default;
 };
 
-// Partial is for programs that ask, or without the microcode that would make it sure.
-enum class Protection { none, partial, sandboxes_too, full };
+// The kernel calls all of the last three a mitigation, but its documents rank them.
+enum class Protection {
+  none,
+  partial,        // for programs that ask, or without the microcode that would make it sure
+  sandboxes_too,  // for those under seccomp as well
+  most,           // the attack is made hard, and is not ruled out
+  full,
+  further,  // by two defences at once, or by turning off what the attack needs
+};
 
 using Protections = std::map<Opening, Protection>;
 
-// By the kernel's lines. What they do not settle is left out.
-Protections protections_in(const Vulnerabilities& flaws, bool has_smt);
+// By one of the kernel's lines. What it does not settle is left out.
+Protections protections_in(std::string_view file, const Vulnerability& found, bool has_smt);
 
 }  // namespace model

@@ -1,7 +1,8 @@
 #include "model/forecast/forecast.hpp"
 
-#include "base/attempt.hpp"
-#include "model/forecast/usual_reboots.hpp"
+#include <cmath>
+
+#include "base/text.hpp"
 
 namespace model {
 namespace {
@@ -22,19 +23,21 @@ std::set<std::string> unpriced_changes(const Defences& before, const Reboot& reb
   return names;
 }
 
-// Every x86 server has two threads to a core.
-int threads_gained(const Reboot& reboot, const Snapshot& host) {
-  const auto online = static_cast<int>(host.cpu ? host.cpu->online_cpus.value_or(0) : 0);
-  if (!reboot.changes_smt) return 0;
-  return reboot.smt ? online : -online / 2;
+// With SMT off no file shows the second threads. Only Intel's desktop and laptop CPUs have cores without one.
+std::optional<int> threads_gained(const Reboot& reboot, const Snapshot& host) {
+  if (!reboot.changes_smt || !host.processor->smt || !host.cpu || !host.cpu->online_cpus) return std::nullopt;
+  const auto online = static_cast<int>(*host.cpu->online_cpus);
+  const auto& cpu = *host.processor;
+  if (reboot.smt) {
+    const bool may_be_hybrid = cpu.vendor == "GenuineIntel" && !base::contains(cpu.model_name.value_or(""), "Xeon");
+    return may_be_hybrid ? std::nullopt : std::optional{online};
+  }
+  if (cpu.threads_per_core <= 1) return std::nullopt;
+  return static_cast<int>(std::lround(online / *cpu.threads_per_core)) - online;
 }
 
-std::vector<Reboot> reboots_for(const Snapshot& host, const ForecastRequest& request, std::string& why_none) {
-  if (request.flags) return {reboot_rules_of(host).with(*request.flags)};
-  if (host.reboots) return *host.reboots;
-  std::vector<Reboot> reboots;
-  why_none = base::attempt([&] { reboots = reboot_rules_of(host).usual(); }).cause;
-  return reboots;
+std::shared_ptr<const UsualReboots> usual_reboots_in(const Snapshot& snapshot) {
+  return snapshot.reboots ? snapshot.reboots : std::make_shared<const UsualReboots>(usual_reboots_of(snapshot));
 }
 
 void take_workload(Forecast& forecast, const Snapshot& snapshot, const ForecastRequest& request) {
@@ -78,12 +81,7 @@ std::optional<Demand> demand_of(const Snapshot& snapshot) {
   return Demand::from(*workload.overhead, workload.activity.elapsed, workload.activity.busy);
 }
 
-Openings exposed_by_present_flags(const Snapshot& snapshot) {
-  Openings openings;
-  if (!snapshot.kernel || !snapshot.kernel->boot_flags || snapshot.kernel->boot_flags->empty()) return openings;
-  base::attempt([&] { openings = reboot_rules_of(snapshot).with(default_flags).protects; });
-  return openings;
-}
+PresentExposure exposed_by_present_flags(const Snapshot& snapshot) { return usual_reboots_in(snapshot)->present; }
 
 Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request) {
   Forecast forecast;
@@ -92,11 +90,17 @@ Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request) {
   const auto& host = request.other_host != nullptr ? *request.other_host : snapshot;
   forecast.mechanisms = host.mechanisms.value_or(Mechanisms::unknown());
   if (host.kernel) forecast.boot_flags = host.kernel->boot_flags.value_or(std::vector<std::string>{});
-  forecast.exposed_by_present_flags = exposed_by_present_flags(host);
+  const auto usual = usual_reboots_in(host);
+  forecast.exposed_by_present_flags = usual->present;
+  if (!request.flags) {
+    forecast.why_no_options = usual->why_none;
+    forecast.left_out = usual->left_out;
+  }
 
-  for (auto& reboot : reboots_for(host, request, forecast.why_no_options)) {
-    const auto cost_to = [&](const std::optional<Demand>& demand) {
-      return demand ? std::optional{cost_after(*demand, PricedHost::from(host), reboot.possible)} : std::nullopt;
+  for (auto& reboot : request.flags ? std::vector{reboot_rules_of(host).with(*request.flags)} : usual->options) {
+    const auto cost_to = [&](const std::optional<Demand>& demand) -> std::optional<Cost> {
+      if (!demand || reboot.changes_unexplained_line) return std::nullopt;
+      return cost_after(*demand, PricedHost::from(host), reboot.possible);
     };
     Option option{{},
                   cost_to(forecast.demand),
@@ -108,7 +112,7 @@ Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request) {
   }
   std::ranges::stable_sort(forecast.options, {}, [](const Option& option) {
     const auto cost = option.typical ? option.typical : option.cost;
-    return std::pair{!option.reboot.exposes_nothing(), cost ? -cost->saving.value : 0};
+    return std::pair{!option.reboot.exposes.is_proven_none(), cost ? -cost->saving.value : 0};
   });
   return forecast;
 }
@@ -117,10 +121,10 @@ std::map<std::string, Saving> safe_savings(const Snapshot& snapshot) {
   std::map<std::string, Saving> savings;
   if (!snapshot.reboots) return savings;
   std::optional<Demand> demand;
-  for (const auto& reboot : *snapshot.reboots) {
+  for (const auto& reboot : snapshot.reboots->options) {
     // It is asked on every scrape, and only a reboot that drops a mechanism can be cheaper.
     const bool drops_one = !std::ranges::includes(reboot.mechanisms.active, snapshot.mechanisms->active);
-    if (!drops_one || !reboot.exposes_nothing() || reboot.changes_smt) continue;
+    if (!drops_one || !reboot.exposes.is_proven_none() || reboot.changes_smt) continue;
     if (!demand) demand = demand_of(snapshot);
     if (!demand || !unpriced_changes(*snapshot.defences, reboot).empty()) continue;
     const auto saving = cost_after(*demand, PricedHost::from(snapshot), reboot.possible).saving;

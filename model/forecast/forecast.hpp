@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/forecast/reboot.hpp"
 #include "model/forecast/repricing.hpp"
+#include "model/snapshot.hpp"
 
 namespace model {
 
@@ -21,7 +21,7 @@ struct Option {
   std::optional<Cost> cost;
   std::optional<Cost> typical;     // to a busy database
   std::set<std::string> unpriced;  // what comes or goes, and is not in the cost
-  int threads = 0;                 // that come with SMT, or go with it
+  std::optional<int> threads;      // that come with SMT, or go with it
 };
 
 struct Forecast {
@@ -33,9 +33,10 @@ struct Forecast {
   std::set<std::string> unpriced;  // what is on now, and in no figure
   Mechanisms mechanisms;
   std::vector<std::string> boot_flags;
-  Openings exposed_by_present_flags;
+  PresentExposure exposed_by_present_flags;
   std::vector<Option> options;  // those that expose nothing first, and then the cheapest
   std::string why_no_options;
+  std::vector<std::string> left_out;  // why some of the usual flags have no option
 
   std::optional<Estimate> overhead_here;  // where all the rest is of another host
   std::string other_cpu;
@@ -44,8 +45,7 @@ struct Forecast {
 // Nothing without an overhead that rests on prices.
 std::optional<Demand> demand_of(const Snapshot& snapshot);
 
-// What the present boot flags leave open that the kernel's defaults would not.
-Openings exposed_by_present_flags(const Snapshot& snapshot);
+PresentExposure exposed_by_present_flags(const Snapshot& snapshot);
 
 struct ForecastRequest {
   std::optional<std::string> flags;  // or else the usual ones
@@ -56,7 +56,7 @@ struct ForecastRequest {
 // Throws base::ParseError, or base::Unavailable, only where the flags that were asked for cannot be forecast.
 Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request = {});
 
-// In cores, by flags: the usual reboots that would need less CPU time and expose nothing more.
+// In cores, by flags: the usual reboots that would need less CPU time and are proven to expose nothing more.
 std::map<std::string, Saving> safe_savings(const Snapshot& snapshot);
 
 }  // namespace model

@@ -1,292 +1,181 @@
 #include "model/forecast/reboot.hpp"
 
-#include "base/errors.hpp"
+#include <deque>
+
 #include "base/text.hpp"
 #include "model/mitigations/host_mechanisms.hpp"
 
 namespace model {
 namespace {
 
-constexpr std::size_t most_flags = 64;
-
-Mechanisms settle_after_boot(Vulnerabilities& flaws, const BootHost& host, const Booted& booted) {
-  return settle_mechanisms(flaws, {.hypervisor = host.processor.hypervisor, .smt = booted.smt, .pti_flag = booted.pti});
+// Whether a guest ever runs is not known while KVM has not said so.
+bool waits_for_a_guest(Flaw flaw, const BootHost& host) {
+  return (flaw == Flaw::l1tf && !host.says(flaw, "vmx:")) ||
+         (flaw == Flaw::multihit && host.says(flaw, "vmx disabled"));
 }
 
-// As against a line that leaves the flaw to the hypervisor.
-bool is_unread(const Vulnerability& flaw) { return flaw.state == State::unknown && !flaw.mechanisms.free_per_call; }
-
-Vulnerabilities flaws_by_the_rules(const Booted& booted, const BootHost& host) {
-  auto flaws = host.flaws;
-  for (const auto& [file, line] : booted.lines) flaws[file] = parse_status(file, line);
-  return flaws;
-}
-
-// Wording differs between kernels, so lines agree if they mean the same.
-std::set<std::string> files_unlike_the_host(const Booted& booted, const BootHost& host) {
-  auto shown = host.flaws;
-  auto derived = flaws_by_the_rules(booted, host);
-  settle_after_boot(shown, host, booted);
-  settle_after_boot(derived, host, booted);
-
-  std::set<std::string> unlike;
-  for (const auto& [file, flaw] : shown) {
-    const auto& other = derived.at(file);
-    auto active = other.mechanisms.active;
-    std::erase_if(active, [&shown = flaw](Mechanism one) { return shown.mechanisms.undecided.contains(one); });
-    if (is_unread(flaw) || flaw.state != other.state || flaw.mechanisms.active != active) unlike.insert(file);
-  }
-  const auto protections = protections_in(derived, booted.smt);
-  for (const auto& [opening, protection] : protections_in(shown, booted.smt)) {
-    if (protections.contains(opening) && protections.at(opening) != protection) unlike.insert(file_of(opening.flaw));
-  }
-  return unlike;
-}
-
-[[noreturn]] void reject_unknown(std::string_view flag) {
-  const auto name = base::cut(flag, '=').first;
-  std::vector<std::string_view> alike;
-  for (const auto& row : known_boot_flags()) {
-    if (base::cut(row.text, '=').first == name) alike.push_back(row.text);
-  }
-  throw base::ParseError{"the forecast has no rule for " + std::string{flag} +
-                         (alike.empty() ? "; the manual's boot-flags.md lists the flags that it knows"
-                                        : "; it knows " + base::join(alike, " "))};
-}
-
-[[noreturn]] void reject_unexplained(const std::string& file) {
-  throw base::ParseError{
-      "this kernel's " + file +
-      " line is not what Linux's rules give for its present flags, so a change to it cannot be forecast"};
-}
-
-// A present flag with a value that has no rule may be doing anything, so nothing may replace or override it.
-void require_rules_for_replaced(const std::vector<std::string>& present, const std::vector<std::string_view>& asked) {
-  const auto name_in = [](std::string_view flag) { return base::cut(flag, '=').first; };
-  for (const auto& flag : present) {
-    const auto has_its_name = [&](std::string_view other) { return name_in(other) == name_in(flag); };
-    if (!rows_for(flag).empty() || std::ranges::none_of(known_boot_flags(), has_its_name, &BootFlag::text)) continue;
-    const auto touches_it = [&](std::string_view one) {
-      return has_its_name(one) || one == default_flags || name_in(one) == "mitigations";
-    };
-    if (std::ranges::any_of(asked, touches_it)) {
-      throw base::ParseError{"the forecast has no rule for the present flag " + flag +
-                             ", so it cannot say what changes without it"};
-    }
-  }
-}
-
-// What a flag does beside mitigations=off differs between kernels.
-void require_known_combination(const std::vector<std::string>& flags, const BootHost& host) {
-  if (std::ranges::none_of(flags, [](const auto& flag) { return flag.starts_with("mitigations=off"); })) return;
-  for (const auto& flag : flags) {
-    const auto rows = rows_for(flag);
-    if (rows.empty() || !rows[0]->flaw || rows[0]->choice == Choice::off) continue;
-    if (host.version >= attack_vectors_since || rows[0]->flaw == Flaw::meltdown)
-      throw base::ParseError{"the forecast has no rule for " + flag + " beside mitigations=off, as kernels differ"};
-  }
-}
-
-// Counts in how many of the possible boots each thing is so.
-class Tallies {
+// Gathers what is weaker on one side, over all the pairs of boots that can be.
+class ExposureTally {
  public:
-  void add(const Vulnerabilities& flaws, const Defences& defences, const Protections& before,
-           const Protections& after) {
-    ++boots_;
-    for (const auto& [file, flaw] : flaws) states_[file].insert(flaw.state);
-    for (const auto mechanism : defences.mechanisms.active) ++active_[mechanism];
-    for (const auto mechanism : defences.mechanisms.undecided) active_.try_emplace(mechanism);
-    for (const auto& [opening, protection] : after) {
-      if (!before.contains(opening) || before.at(opening) == protection) continue;
-      ++(protection < before.at(opening) ? weaker_ : stronger_)[opening];
+  void add(const Protections& from, const Protections& to, const std::set<KernelOption>& taken_as_off) {
+    ++pairs_;
+    for (const auto& [opening, protection] : from) {
+      const auto left = to.contains(opening) ? to.at(opening) : Protection::none;
+      if (left >= protection) continue;
+      auto& seen = seen_[opening];
+      ++seen.weaker;
+      if (left >= Protection::most) continue;
+      if (seen.open++ == 0) seen.off_whenever_open = taken_as_off;
+      std::erase_if(seen.off_whenever_open, [&](KernelOption option) { return !taken_as_off.contains(option); });
     }
   }
 
-  void fill(Reboot& reboot) const {
-    for (const auto& [file, states] : states_)
-      reboot.states[file] = states.size() == 1 ? *states.begin() : State::unknown;
-    for (const auto& [mechanism, count] : active_)
-      (count == boots_ ? reboot.mechanisms.active : reboot.mechanisms.undecided).insert(mechanism);
-    for (const auto& [opening, count] : weaker_) reboot.exposes[opening] = count == boots_;
-    for (const auto& [opening, count] : stronger_) reboot.protects[opening] = count == boots_;
+  [[nodiscard]] Exposure exposure(const BootHost& host) const {
+    Exposure exposure;
+    for (const auto& [opening, seen] : seen_) {
+      const bool is_in_all = (seen.open > 0 ? seen.open : seen.weaker) == pairs_;
+      exposure.openings[opening] = {.is_certain = is_in_all && !waits_for_a_guest(opening.flaw, host),
+                                    .is_still_mitigated = seen.open == 0};
+      if (!is_in_all) exposure.rests_on.insert(seen.off_whenever_open.begin(), seen.off_whenever_open.end());
+    }
+    return exposure;
   }
 
  private:
-  int boots_ = 0;
-  std::map<std::string, std::set<State>> states_;
-  std::map<Mechanism, int> active_;
-  std::map<Opening, int> weaker_;
-  std::map<Opening, int> stronger_;
+  struct Seen {
+    int weaker = 0;
+    int open = 0;
+    std::set<KernelOption> off_whenever_open;
+  };
+
+  int pairs_ = 0;
+  std::map<Opening, Seen> seen_;
 };
 
-std::set<std::string> mitigated_without_rules(const Vulnerabilities& flaws) {
-  std::set<std::string> files;
-  for (const auto& [file, flaw] : flaws) {
-    const bool has_rules = std::ranges::count(base::table_of<Flaw>, file, &FlawRow::file) > 0;
-    const bool is_mitigated = flaw.state == State::mitigated || flaw.state == State::partial;
-    if ((!has_rules && is_mitigated) || is_unread(flaw)) files.insert(file);
+// Gathers what `check` would show, over all the boots that can be.
+class OutcomeTally {
+ public:
+  void add(Vulnerabilities flaws, const MechanismClues& clues) {
+    auto defences = defences_in(flaws, settle_mechanisms(flaws, clues));
+    for (const auto& [file, flaw] : flaws) states_[file].insert(flaw.state);
+    if (std::ranges::count(possible_, defences) == 0) possible_.push_back(std::move(defences));
   }
-  return files;
+
+  void fill(Reboot& reboot) const {
+    reboot.possible = possible_;
+    for (const auto& [file, states] : states_)
+      reboot.states[file] = states.size() == 1 ? *states.begin() : State::unknown;
+    for (const auto mechanism : base::all_of<Mechanism>()) {
+      const auto has_it = [&](const Defences& one) { return one.mechanisms.active.contains(mechanism); };
+      const auto may_have_it = [&](const Defences& one) {
+        return has_it(one) || one.mechanisms.undecided.contains(mechanism);
+      };
+      if (std::ranges::all_of(possible_, has_it)) {
+        reboot.mechanisms.active.insert(mechanism);
+      } else if (std::ranges::any_of(possible_, may_have_it)) {
+        reboot.mechanisms.undecided.insert(mechanism);
+      }
+    }
+  }
+
+ private:
+  std::vector<Defences> possible_;
+  std::map<std::string, std::set<State>> states_;
+};
+
+// A line that the flags leave alone stays the host's own.
+std::map<std::string, std::string> lines_changed(const Booted& before, const Booted& after) {
+  std::map<std::string, std::string> changed;
+  for (std::size_t index = 0; index < after.lines.size(); ++index) {
+    const auto& [flaw, line] = after.lines[index];
+    if (line != before.lines.at(index).second) changed[file_of(flaw)] = line;
+  }
+  return changed;
 }
 
-// They are never certain, as KVM may never run.
-void add_changes_for_guests(Reboot& reboot, const Booted& before, const Booted& after) {
-  for (const auto flaw : base::all_of<Flaw>()) {
-    const bool opens = after.open_once_kvm_runs.contains(flaw);
-    if (opens != before.open_once_kvm_runs.contains(flaw))
-      (opens ? reboot.exposes : reboot.protects)[{flaw, Attack::guest_host}] = false;
+// Most values of the facts end alike, so each ending is read only once.
+class ProtectionsByEnding {
+ public:
+  const Protections& of(const Booted& booted) {
+    const auto found = std::ranges::find_if(read_, [&](const auto& one) { return one.first.ends_as(booted); });
+    return (found != read_.end() ? *found : read_.emplace_back(booted, booted.protections())).second;
   }
-}
 
-bool ends_alike(const Reboot& one, const Reboot& other) {
-  const auto gist = [](const Reboot& of) {
-    return std::tie(of.mechanisms.active, of.mechanisms.undecided, of.states, of.exposes, of.protects, of.smt);
-  };
-  return gist(one) == gist(other);
-}
+ private:
+  std::deque<std::pair<Booted, Protections>> read_;
+};
+
+bool has_smt_off_by_hand(const Booted& booted) { return booted.flags_leave_smt && !booted.smt; }
 
 }  // namespace
 
-std::set<std::string> Reboot::exposed_files() const {
-  auto files = other_flaws;
-  for (const auto& [opening, is_certain] : exposes) files.insert(file_of(opening.flaw));
+std::set<std::string> Exposure::files() const {
+  std::set<std::string> files;
+  for (const auto& [opening, gap] : openings) files.insert(file_of(opening.flaw));
+  for (const auto& [file, cause] : unexplained) files.insert(file);
   return files;
 }
 
-RebootRules::RebootRules(BootHost host) : host_{std::move(host)} {
-  std::optional<std::size_t> fewest;
-  for (auto& booted : boot(host_, host_.boot_flags, {})) {
-    auto unlike = files_unlike_the_host(booted, host_);
-    if (fewest && unlike.size() > *fewest) continue;
-    if (fewest != unlike.size()) {
-      present_.clear();
-      unexplained_.clear();
-    }
-    fewest = unlike.size();
-    unexplained_.merge(unlike);
-    present_.push_back(std::move(booted));
-  }
-}
-
-std::vector<std::string> RebootRules::flags_after(const std::vector<std::string_view>& asked) const {
-  if (asked.empty()) throw base::ParseError{"no flag is given; for none at all, ask for " + std::string{default_flags}};
-  if (asked.size() > most_flags) throw base::ParseError{"more than " + std::to_string(most_flags) + " flags are given"};
-  std::map<std::string_view, std::string_view> by_setting;
-  std::vector<std::string> added;
-  for (const auto flag : asked) {
-    if (flag == default_flags) continue;
-    const auto rows = rows_for(flag);
-    if (rows.empty()) reject_unknown(flag);
-    for (const auto* row : rows) {
-      if (const auto cause = host_.why_ignored(*row)) throw base::ParseError{std::string{flag} + " " + *cause};
-    }
-    const auto [earlier, is_new] = by_setting.emplace(rows[0]->setting(), flag);
-    if (is_new) added.emplace_back(flag);
-    if (earlier->second != flag) {
-      throw base::ParseError{std::string{earlier->second} + " and " + std::string{flag} +
-                             " set the same thing; give one"};
-    }
-  }
-
-  require_rules_for_replaced(host_.boot_flags, asked);
-  const bool starts_afresh = std::ranges::count(asked, default_flags) > 0;
-  auto flags = host_.boot_flags;
-  std::erase_if(flags, [&](const std::string& flag) {
-    const auto rows = rows_for(flag);
-    return !rows.empty() && (starts_afresh || by_setting.contains(rows[0]->setting()));
-  });
-  flags.insert(flags.end(), added.begin(), added.end());
-  require_known_combination(flags, host_);
-  return flags;
-}
-
-// A line that the flags leave alone stays the host's own.
-Vulnerabilities RebootRules::flaws_after(const Booted& before, const Booted& after) const {
-  const auto still_unlike = unexplained_.empty() ? unexplained_ : files_unlike_the_host(after, host_);
-  Vulnerabilities flaws;
-  for (const auto& [file, flaw] : host_.flaws) {
-    const bool changes = after.lines.contains(file) && after.lines.at(file) != before.lines.at(file);
-    if (changes && unexplained_.contains(file) && still_unlike.contains(file)) reject_unexplained(file);
-    flaws[file] = parse_status(file, changes ? after.lines.at(file) : flaw.status);
-  }
-  return flaws;
-}
-
 void RebootRules::follow_boots(Reboot& reboot) const {
-  Tallies tallies;
-  for (const auto& before : present_) {
-    auto protected_before = protections_in(host_.flaws, before.smt);
-    // An old kernel's lines leave some of it unsaid.
-    protected_before.merge(protections_in(flaws_by_the_rules(before, host_), before.smt));
-    if (before.assumed.contains(Hidden::srso_spares_kernel) && before.assumed.at(Hidden::srso_spares_kernel))
-      protected_before.erase({Flaw::srso, Attack::user_kernel});
-    for (const auto& after : boot(host_, reboot.boot_flags, before.assumed)) {
-      auto flaws = flaws_after(before, after);
-      auto defences = defences_in(flaws, settle_after_boot(flaws, host_, after));
-      tallies.add(flaws, defences, protected_before, protections_in(flaws, after.smt));
-      if (std::ranges::count(reboot.possible, defences) == 0) reboot.possible.push_back(std::move(defences));
-      add_changes_for_guests(reboot, before, after);
-      reboot.smt = after.smt;
-      reboot.changes_smt = after.smt != before.smt;
-      reboot.changes_anything =
-          reboot.changes_anything || reboot.changes_smt || after.pti != before.pti || after.lines != before.lines;
+  ExposureTally weaker;
+  ExposureTally stronger;
+  OutcomeTally outcomes;
+  ProtectionsByEnding protections;
+  std::set<std::tuple<std::map<std::string, std::string>, std::optional<bool>, bool>> shown;
+  for (const auto& before : present_.boots) {
+    for (const auto& after : possible_boots(host_, reboot.boot_flags, before.assumed)) {
+      weaker.add(protections.of(before), protections.of(after), after.taken_as_off);
+      stronger.add(protections.of(after), protections.of(before), {});
+      reboot.changes_anything = reboot.changes_anything || !after.ends_as(before);
+      if (after.smt != before.smt) reboot.changes_smt = true;
+      if (after.smt != before.smt || !reboot.changes_smt) reboot.smt = after.smt;
+      // Where SMT stays, it stays as known or unknown as it is now.
+      const auto smt = after.smt == before.smt ? host_.processor.smt : after.smt;
+      shown.emplace(lines_changed(before, after), smt, after.pti);
     }
   }
-  tallies.fill(reboot);
+  for (const auto& [changed, smt, pti] : shown) {
+    Vulnerabilities flaws;
+    for (const auto& [file, flaw] : host_.flaws) {
+      flaws[file] = parse_status(file, changed.contains(file) ? changed.at(file) : flaw.status);
+      if (changed.contains(file) && present_.unexplained.contains(file)) {
+        reboot.changes_unexplained_line = true;
+        const auto now = parse_status(file, flaw.status).mechanisms;
+        auto& mechanisms = flaws[file].mechanisms;
+        for (const auto& some : {std::exchange(mechanisms.active, {}), now.active, now.undecided})
+          mechanisms.undecided.insert(some.begin(), some.end());
+      }
+    }
+    outcomes.add(std::move(flaws), {.hypervisor = host_.processor.hypervisor, .smt = smt, .pti_flag = pti});
+  }
+  outcomes.fill(reboot);
+  reboot.exposes = weaker.exposure(host_);
+  reboot.protects = stronger.exposure(host_);
 }
 
 Reboot RebootRules::with(std::string_view flags) const {
   const auto asked = base::words(flags);
   Reboot reboot{.flags = base::join(asked, " "),
-                .boot_flags = flags_after(asked),
-                .keeps_smt_off_by_hand = host_.is_smt_off_by_hand};
+                .boot_flags = flags_after(host_, asked),
+                .keeps_smt_off_by_hand = std::ranges::all_of(present_.boots, has_smt_off_by_hand)};
   for (const auto flag : asked) {
-    for (const auto* row : rows_for(flag)) {
-      reboot.is_untried = reboot.is_untried || row->is_untried();
-      if (row->ignores || (!row->flaw && row->choice == Choice::off))
-        reboot.other_flaws = mitigated_without_rules(host_.flaws);
-      if (row->flaw && unexplained_.contains(file_of(*row->flaw))) reject_unexplained(file_of(*row->flaw));
+    if (flag == default_flags) {
+      std::ranges::copy_if(reboot.boot_flags, std::back_inserter(reboot.kept_flags),
+                           [](const std::string& one) { return rows_for(one).empty(); });
     }
+    for (const auto* row : rows_for(flag)) reboot.is_untried = reboot.is_untried || row->is_untried();
   }
-
   follow_boots(reboot);
-  reboot.changes_anything = reboot.changes_anything || !reboot.exposes_nothing() || !reboot.protects.empty();
-  for (const auto& file : reboot.other_flaws) reboot.states[file] = State::unknown;
-  return reboot;
-}
-
-std::vector<std::string> RebootRules::usual_flags() const {
-  std::vector<std::string> usual;
-  std::vector<std::string_view> no_buffer_clearing;  // any one of them keeps it on
-  for (const auto& row : known_boot_flags()) {
-    if (!row.is_listed || (row.flaw && !host_.is_affected(*row.flaw))) continue;
-    usual.emplace_back(row.text);
-    const bool shares_verw = row.flaw == Flaw::mds || row.flaw == Flaw::mmio || row.flaw == Flaw::rfds ||
-                             (row.flaw == Flaw::taa && host_.has("rtm"));
-    if (shares_verw && row.choice == Choice::off) no_buffer_clearing.push_back(row.text);
-  }
-  if (no_buffer_clearing.size() > 1) usual.push_back(base::join(no_buffer_clearing, " "));
-  if (host_.is_affected(Flaw::retbleed)) usual.emplace_back("spectre_v2=retpoline retbleed=stuff");
-  usual.emplace_back("mitigations=auto,no_guest_host,no_guest_guest");
-  usual.emplace_back("mitigations=auto,no_user_kernel,no_user_user");
-  usual.emplace_back(default_flags);
-  return usual;
-}
-
-std::vector<Reboot> RebootRules::usual() const {
-  std::vector<Reboot> reboots;
-  for (const auto& flags : usual_flags()) {
-    try {
-      auto reboot = with(flags);
-      const auto is_alike = [&](const Reboot& listed) { return ends_alike(listed, reboot); };
-      // People look for this one by name.
-      if (reboot.changes_anything && (flags == "mitigations=off" || std::ranges::none_of(reboots, is_alike)))
-        reboots.push_back(std::move(reboot));
-    } catch (const base::ParseError&) {
-      continue;  // it is not for this host
+  // The same flags give the same boot, by whatever rules.
+  if (reboot.boot_flags == host_.boot_flags) return reboot;
+  for (auto* exposure : {&reboot.exposes, &reboot.protects}) {
+    exposure->unexplained = present_.unexplained;
+    for (auto& [opening, gap] : exposure->openings) {
+      if (present_.unexplained.contains(file_of(opening.flaw))) gap = {};
     }
   }
-  return reboots;
+  for (const auto& [file, cause] : present_.unexplained) reboot.states[file] = State::unknown;
+  return reboot;
 }
 
 }  // namespace model

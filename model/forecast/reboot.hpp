@@ -1,35 +1,48 @@
 #pragma once
 
-#include "model/forecast/boot.hpp"
-#include "model/forecast/exposure.hpp"
+#include "model/forecast/flag_changes.hpp"
+#include "model/forecast/present_boots.hpp"
 #include "model/mitigations/defences.hpp"
 
 namespace model {
 
-// In place of a flag: drop those of the present flags that have rules.
-inline constexpr std::string_view default_flags = "defaults";
+// How the protection against one way of attack differs between two boots.
+struct ProtectionGap {
+  bool is_certain = false;          // or else it depends on what the kernel does not show
+  bool is_still_mitigated = false;  // the weaker of the two is a mitigation all the same
 
-// Each is false where it depends on what the kernel does not show.
-using Openings = std::map<Opening, bool>;
+  bool operator==(const ProtectionGap&) const = default;
+};
+using Openings = std::map<Opening, ProtectionGap>;
+
+// All that may be less protected after one boot than after another.
+struct Exposure {
+  Openings openings;
+  std::set<KernelOption> rests_on;                 // not known to be in the build, and needed to keep an opening shut
+  std::map<std::string, Unexplained> unexplained;  // by file; anything may become of these
+
+  // The one test for calling a change of flags safe. The rules explain every line, and no protection gets weaker in
+  // any of the boots that can be, whatever the kernel was built with where that is not known.
+  [[nodiscard]] bool is_proven_none() const { return openings.empty() && unexplained.empty(); }
+  [[nodiscard]] std::set<std::string> files() const;
+};
 
 // The host after a reboot with other flags.
 struct Reboot {
   std::string flags;                    // as they were asked for
   std::vector<std::string> boot_flags;  // with the present ones that stay
+  std::vector<std::string> kept_flags;  // those that stay in spite of `defaults`, as they have no rule
   std::vector<Defences> possible;       // more than one where that depends on what the kernel does not show
   Mechanisms mechanisms;
   std::map<std::string, State> states;
-  Openings exposes;
-  Openings protects;
-  std::set<std::string> other_flaws;  // mitigated now and without rules here, so mitigations= may expose them
+  Exposure exposes;
+  Exposure protects;  // what the way back would expose
   bool smt = false;
   bool changes_smt = false;
   bool keeps_smt_off_by_hand = false;
-  bool changes_anything = false;
+  bool changes_anything = false;          // as far as the rules tell
+  bool changes_unexplained_line = false;  // so that its mechanisms, and with them the cost, are not known
   bool is_untried = false;
-
-  [[nodiscard]] bool exposes_nothing() const { return exposes.empty() && other_flaws.empty(); }
-  [[nodiscard]] std::set<std::string> exposed_files() const;
 };
 
 // Says what other boot flags would make of one host.
@@ -38,23 +51,18 @@ struct Reboot {
 // not show, and finds the lines of a vendor's kernel that follow other rules. Those are never forecast.
 class RebootRules {
  public:
-  explicit RebootRules(BootHost host);
+  explicit RebootRules(BootHost host) : host_{std::move(host)}, present_{present_boots_of(host_)} {}
 
-  // The flags are added to the present ones. Throws base::ParseError for a flag or a combination that is not known.
+  [[nodiscard]] const BootHost& host() const { return host_; }
+
+  // The flags are added to the present ones. It throws as flags_after does.
   [[nodiscard]] Reboot with(std::string_view flags) const;
 
-  // Those of the usual flags that change something here, each in its own way.
-  [[nodiscard]] std::vector<Reboot> usual() const;
-
  private:
-  [[nodiscard]] std::vector<std::string> flags_after(const std::vector<std::string_view>& asked) const;
-  [[nodiscard]] Vulnerabilities flaws_after(const Booted& before, const Booted& after) const;
   void follow_boots(Reboot& reboot) const;
-  [[nodiscard]] std::vector<std::string> usual_flags() const;
 
   BootHost host_;
-  std::vector<Booted> present_;
-  std::set<std::string> unexplained_;  // the files whose present line the rules do not give
+  PresentBoots present_;
 };
 
 }  // namespace model

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "model/mitigations/defences.hpp"
 
 // The rules are those of Linux's arch/x86/kernel/cpu/bugs.c and arch/arm64/kernel/proton-pack.c.
@@ -61,6 +62,18 @@ void settle_mmio(Vulnerabilities& flaws) {
   }
 }
 
+// Linux 6.16 has Retbleed's line name IBRS even where Spectre v2's, which alone turns it on, has chosen otherwise. Only
+// kernels that part their clauses with semicolons are that new.
+void settle_retbleed(Vulnerabilities& flaws) {
+  auto* const retbleed = flaw_named(flaws, "retbleed");
+  const auto* const spectre_v2 = flaw_named(flaws, "spectre_v2");
+  const auto uses_ibrs = [](const Vulnerability& flaw) {
+    return flaw.mechanisms.active.contains(Mechanism::ibrs) || flaw.mechanisms.active.contains(Mechanism::eibrs);
+  };
+  if (retbleed == nullptr || spectre_v2 == nullptr || !uses_ibrs(*retbleed) || uses_ibrs(*spectre_v2)) return;
+  if (base::contains(spectre_v2->status, "; IBPB: ")) *retbleed = {retbleed->status, State::vulnerable};
+}
+
 // Arm prints "via prctl" even when it is forced on. Of flags that disagree the last counts, and the order is not kept.
 void settle_ssbd(Vulnerabilities& flaws, const MechanismClues& clues) {
   auto* const bypass = flaw_named(flaws, "spec_store_bypass");
@@ -81,6 +94,7 @@ Mechanisms settle_mechanisms(Vulnerabilities& flaws, const MechanismClues& clues
   settle_pti(flaws, clues);
   settle_tsa(flaws, clues);
   settle_mmio(flaws);
+  settle_retbleed(flaws);
   settle_ssbd(flaws, clues);
 
   Mechanisms all;

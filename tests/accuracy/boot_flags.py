@@ -1,4 +1,7 @@
-"""Forecasts made in a default boot, against what Debian's kernels show once they are booted with those flags."""
+"""Forecasts made in a default boot, against what Debian's kernels show once they are booted with those flags.
+
+The unit tests replay the recording, and add the way back and forecasts that cannot read the kernel's build.
+"""
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -57,6 +60,39 @@ CPUS = {
         ["tsa=off", "tsa=vm", "spec_rstack_overflow=ibpb", "spectre_v2=off"],
     ),
 }
+SKYLAKE, CASCADE_LAKE, _, ZEN2, ZEN3, _ = CPUS
+HARDENED = (
+    "l1tf=full,force mds=full,nosmt tsx=off retbleed=auto,nosmt spectre_v2_user=seccomp l1d_flush=on "
+    "kvm.nx_huge_pages=force"
+)
+ALL_OFF = (
+    "noibrs noibpb nopti nospectre_v2 nospectre_v1 l1tf=off nospec_store_bypass_disable no_stf_barrier mds=off tsx=on "
+    "tsx_async_abort=off mitigations=off"
+)
+BESIDE_OFF = "mitigations=off pti=on mds=full spectre_v2=retpoline"
+EITHER_IBPB = ["spec_rstack_overflow=ibpb", "retbleed=ibpb spec_rstack_overflow=off"]
+WITH_VECTORS = {
+    SKYLAKE: ["spectre_v2=on", "mitigations=auto,no_user_kernel,no_guest_host", BESIDE_OFF],
+    ZEN2: [*EITHER_IBPB, "mitigations=auto,no_guest_host,no_cross_thread"],
+}
+# Each kernel gets the flags in which it differs from its neighbours. The two of this system get all of CPUS as well.
+KERNELS = {
+    "5.10": {SKYLAKE: [HARDENED, ALL_OFF, "spectre_v2_user=prctl"], ZEN2: ["retbleed=ibpb,nosmt"]},
+    "6.1": {SKYLAKE: [BESIDE_OFF]},
+    "6.12": {
+        SKYLAKE: [HARDENED, ALL_OFF, BESIDE_OFF],
+        ZEN2: ["retbleed=ibpb vmscape=off", "spec_rstack_overflow=ibpb-vmexit vmscape=off"],
+        ZEN3: ["retbleed=force indirect_target_selection=force"],
+    },
+    "6.16": {SKYLAKE: ["spectre_v2=on", "spectre_v2=off", "retbleed=stuff"], ZEN2: EITHER_IBPB},
+    "6.17": WITH_VECTORS,
+    "7.3": {
+        SKYLAKE: [*WITH_VECTORS[SKYLAKE], HARDENED, "retbleed=stuff"],
+        CASCADE_LAKE: ["mitigations=auto,no_user_kernel,no_user_user"],
+        ZEN2: [*WITH_VECTORS[ZEN2], "nosmt=force spec_rstack_overflow=off"],
+        ZEN3: ["mitigations=auto,no_guest_host,no_guest_guest", "mitigations=auto,no_user_kernel,no_guest_host"],
+    },
+}
 STATE_ONLY = "--format json --duration 0s"
 CHECK = f"mitigation_exporter check {STATE_ONLY} | result check\n"
 
@@ -74,7 +110,9 @@ def states_in(check):
 
 def differences(option, check):
     shown = states_in(check)
-    found = [f"{name} {state}, not {shown[name]}" for name, state in option["states"].items() if state != shown[name]]
+    said = {name: state for name, state in option["states"].items() if state != "unknown"}
+    found = [f"{name} {state}, not {shown[name]}" for name, state in said.items() if state != shown[name]]
+    found += [f"{one['vulnerability']} unexplained" for one in option["exposure"] if one["attack"] is None]
     sure, perhaps, active = (
         set(names) for names in (option["mechanisms"], option["undecided_mechanisms"], check["mechanisms"])
     )
@@ -90,6 +128,16 @@ def recorded(check):
     return {**{key: check[key] for key in ("kernel", "boot_flags", "cpu", "mechanisms")}, "vulnerabilities": affected}
 
 
+def left_open(option, check):
+    states = [name for name, state in option["states"].items() if state == "unknown" != states_in(check)[name]]
+    return [f"{name} undecided" for name in option["undecided_mechanisms"] + states]
+
+
+def cases_for(kernel):
+    usual = {name: flags for name, (_, flags) in CPUS.items() if kernel in ("6.1", "6.12")}
+    return {name: usual.get(name, []) + KERNELS[kernel].get(name, []) for name in {**usual, **KERNELS[kernel]}}
+
+
 def try_cpu(guest, cpu, all_flags):
     """A forecast is None where it was refused."""
     machine = ["-cpu", cpu, "-smp", "2,threads=2"]
@@ -102,13 +150,22 @@ def try_cpu(guest, cpu, all_flags):
 def boot_flags(build, scratch):
     table = Table("Forecasts against real boots", "Kernel", "CPU", "Boot flags", "Forecast")
     boots = []
-    for kernel in ("6.1", "6.12"):
+    for kernel in KERNELS:
+        cases = cases_for(kernel)
         (scratch / kernel).mkdir()
         guest = Guest(scratch / kernel, build / "mitigation_exporter", kernel=kernel)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            tried = list(pool.map(lambda case: try_cpu(guest, *case), CPUS.values()))
-        for name, (before, forecasts, after) in zip(CPUS, tried, strict=True):
-            boots.append({"cpu": name, "before": recorded(before), "after": [recorded(one) for one in after.values()]})
+            tried = list(pool.map(lambda name: try_cpu(guest, CPUS[name][0], cases[name]), cases))
+        for name, (before, forecasts, after) in zip(cases, tried, strict=True):
+            build_of_kernel = {key: before[key] for key in ("kernel_options", "unprivileged_ebpf")}
+            boots.append(
+                {
+                    "cpu": name,
+                    "build": {**build_of_kernel, "files": list(before["vulnerabilities"])},
+                    "before": recorded(before),
+                    "after": [recorded(one) for one in after.values()],
+                }
+            )
             for flags, forecast in forecasts.items():
                 if not forecast:
                     is_too_new = kernel == "6.1" and ("stuff" in flags or "bhi=vmexit" in flags)
@@ -116,8 +173,9 @@ def boot_flags(build, scratch):
                     continue
                 [option] = forecast["options"]
                 wrong = differences(option, after[flags])
-                left_open = [f"{mechanism} undecided" for mechanism in option["undecided_mechanisms"]]
-                table.add(not wrong, kernel, name, flags, "; ".join(wrong + left_open) or "the same")
+                table.add(
+                    not wrong, kernel, name, flags, "; ".join(wrong + left_open(option, after[flags])) or "the same"
+                )
     if os.environ.get("UPDATE_EXPECTED"):
         RECORDING.write_text("[\n" + ",\n".join(map(json.dumps, boots)) + "\n]\n")
     return table, boots

@@ -117,20 +117,26 @@ std::string boot_flags_page() {
 
 <!-- Generated from model/forecast/boot_flags.cpp by `UPDATE_EXPECTED=1 build/unit_tests`. -->
 
-These are the boot flags that [`forecast`](forecast.md) knows. A flag with no version works on any kernel that reports its
-flaw. You can name several attack vectors at once, as in `mitigations=auto,no_guest_host,no_guest_guest`.
+These are the boot flags that [`forecast`](forecast.md) knows. A flag that needs nothing works on any kernel that reports its
+flaw. You can give several attack vectors at once, as in `mitigations=auto,no_guest_host,no_guest_guest`, and several of
+Retbleed's values, as in `retbleed=auto,nosmt`.
 
-| Flaw | Mechanisms | Boot flag | What it does | Linux |
+| Flaw | Mechanisms | Boot flag | What it does | Needs |
 |---|---|---|---|---|
 )";
   std::string_view last;
   for (const auto& flag : model::known_boot_flags()) {
-    const auto name = flag.flaw ? base::name_of(*flag.flaw) : "Several";
+    const auto name = flag.flaw ? base::name_of(*flag.flaw) : "Others";
     const bool is_first = std::exchange(last, name) != name;
-    const auto title = flag.flaw ? fmt::format("{}, in `{}`", name, model::file_of(*flag.flaw)) : std::string{name};
+    const auto option = flag.needed_option();
+    const auto version = flag.since ? "Linux " + flag.since->text() : "";
+    const auto title = flag.flaw && flag.flaw != model::Flaw::l1d_snooping
+                           ? fmt::format("{}, in `{}`", name, model::file_of(*flag.flaw))
+                           : std::string{name};
     page += fmt::format("| {} | {} | `{}` | {} | {}{} |\n", is_first ? title : "",
                         is_first && flag.flaw ? mechanisms_against(*flag.flaw) : "", flag.text, flag.does,
-                        flag.since ? flag.since->text() : "", flag.is_untried() ? ", untried" : "");
+                        option ? fmt::format("`{}`", base::name_of(*option)) : version,
+                        flag.is_untried() ? ", untried" : "");
   }
   return page;
 }

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from support import ROOT, program
 
-KERNEL_PACKAGES = {"6.1": "linux-image-cloud-amd64", "6.12": "linux-image-6.12-cloud-amd64"}
+SUITE = "bookworm"
+# The suites of the kernels that this system's own sources lack.
+OTHER_SUITES = {"5.10": "bullseye", "6.16": "trixie-backports", "6.17": "trixie-backports", "7.3": "trixie-backports"}
 INIT = """#!/usr/bin/bash
 export PATH=/usr/bin:/applets
 busybox mkdir -p /applets /proc /sys /dev /tmp
@@ -28,6 +30,22 @@ def output_of(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+def mirror():
+    wanted = (f"Release: {SUITE}", "Component: main")
+    found = output_of("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", *wanted).split()
+    assert found, f"apt has no source for Debian {SUITE}"
+    return found[0]
+
+
+def kernel_packages(version, apt_options):
+    """Those of the newest build. Debian's later kernels have their image and config in packages of their own."""
+    pattern = rf"^linux-(image|binary|base)-{re.escape(version)}\.[0-9].*[0-9]-cloud-amd64$"
+    names = re.findall(r"^\S+", output_of("apt-cache", *apt_options, "search", "--names-only", pattern), re.MULTILINE)
+    assert names, f"apt has no Linux {version}"
+    newest = max(names, key=lambda name: [int(number) for number in re.findall(r"\d+", name)]).split("-", 2)[2]
+    return [name for name in names if name.endswith(f"-{newest}")]
+
+
 def debian_kernel(version="6.12"):
     """The folder of the unpacked package. It is only downloaded, never installed."""
     folder = ROOT / f"build/guest-kernel-{version}"
@@ -36,13 +54,26 @@ def debian_kernel(version="6.12"):
     folder.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         # Lists of our own: the system's may be stale, and only root can update them.
-        own = ["-o", f"Dir::State::lists={scratch}", "-o", f"Dir::Cache={scratch}", "-o", "APT::Sandbox::User=root"]
+        Path(scratch, "lists").mkdir()
+        settings = [f"Dir::State::lists={scratch}/lists", f"Dir::Cache={scratch}", "APT::Sandbox::User=root"]
+        if version in OTHER_SUITES:
+            Path(scratch, "sources.list").write_text(f"deb {mirror()} {OTHER_SUITES[version]} main\n")
+            settings += [f"Dir::Etc::sourcelist={scratch}/sources.list", "Dir::Etc::sourceparts=-"]
+        own = [f"--option={setting}" for setting in settings]
         subprocess.run(["apt-get", *own, "-qq", "update"])
-        package = re.search(r"Depends: (\S+)", output_of("apt-cache", *own, "depends", KERNEL_PACKAGES[version]))[1]
-        output_of("apt-get", *own, "-qq", "download", package, cwd=scratch)
-        output_of("dpkg", "-x", next(Path(scratch).glob("*.deb")), f"{scratch}/unpacked")
+        output_of("apt-get", *own, "-qq", "download", *kernel_packages(version, own), cwd=scratch)
+        for package in Path(scratch).glob("*.deb"):
+            output_of("dpkg", "-x", package, f"{scratch}/unpacked")
         Path(scratch, "unpacked").rename(folder)
     return folder
+
+
+def kernel_file(folder, name):
+    """Its image or its config, and its release."""
+    if found := next(folder.glob(f"boot/{name}-*"), None):
+        return found, found.name.split("-", 1)[1]
+    found = next(folder.glob(f"usr/lib/modules/*/{name}"))
+    return found, found.parent.name
 
 
 def archive_of(folder):
@@ -58,6 +89,8 @@ class Guest:
         self.kernel = debian_kernel(kernel)
         for path in (program("bash"), program("busybox"), program("setpriv"), *programs):
             self.add_program(path, Path("/usr/bin", Path(path).name))
+        config, release = kernel_file(self.kernel, "config")
+        shutil.copy(config, self.place(f"/boot/config-{release}"))
         self.write("/init", INIT).chmod(0o755)
         self.write("/etc/passwd", "root:x:0:0::/:/usr/bin/bash\nnobody:x:65534:65534::/tmp:/usr/bin/bash\n")
 
@@ -87,7 +120,7 @@ class Guest:
                 program("qemu-system-x86_64"),
                 # With a thread for each CPU the kernel can panic, probably as QEMU runs code from before a patch.
                 *"-accel tcg,thread=single -cpu Skylake-Server -m 1500 -nic none -nographic -no-reboot".split(),
-                *("-kernel", next(self.kernel.glob("boot/vmlinuz-*")), "-initrd", f"{scratch}/initrd"),
+                *("-kernel", kernel_file(self.kernel, "vmlinuz")[0], "-initrd", f"{scratch}/initrd"),
                 # On a busy host the emulator's timer is late, which Linux would take for a broken one.
                 *("-append", f"console=ttyS0 loglevel=1 panic=-1 no_timer_check {boot_flags}", *qemu_options),
                 stdin=subprocess.DEVNULL,

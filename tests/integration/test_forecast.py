@@ -14,6 +14,10 @@ LINES = {
     "spec_store_bypass": "Mitigation: Speculative Store Bypass disabled via prctl",
     "spectre_v2": "Mitigation: IBRS; IBPB: conditional; STIBP: conditional; RSB filling",
 }
+CONFIG = "".join(
+    f"CONFIG_{name}=y\n"
+    for name in ("PAGE_TABLE_ISOLATION", "RETPOLINE", "CPU_IBRS_ENTRY", "CALL_DEPTH_TRACKING", "HAVE_ARCH_KGDB")
+)
 
 
 @pytest.fixture
@@ -29,6 +33,8 @@ def skylake(tmp_path):
         "processor : 0\nvendor_id : GenuineIntel\ncpu family : 6\nmodel : 85\nmodel name : Xeon <b>\nstepping : 4\n"
         "flags : hypervisor pcid pti ibrs ibpb stibp ssbd md_clear\n"
     )
+    (root / "boot").mkdir()
+    (root / "boot/config-6.12.0").write_text(CONFIG)
     for name in ("stat", "vmstat"):
         (root / "proc" / name).unlink()
         (root / "proc" / name).symlink_to(f"/proc/{name}")
@@ -54,13 +60,38 @@ def test_the_table_has_cheaper_and_stronger_settings_for_one_workload(answer, sk
     forecast = answer("forecast", *skylake, "--duration=1s")
     options = {option["flags"]: option for option in forecast["options"]}
     now, stuffing = forecast["now"], options["retbleed=stuff"]
-    assert stuffing["mechanisms"] == ["pti", "verw", "retpoline", "call_depth_tracking"] and stuffing["exposes"] == []
+    assert stuffing["mechanisms"] == ["pti", "verw", "retpoline", "call_depth_tracking"]
+    assert stuffing["exposes"] == ["retbleed"] and all(one["still_mitigated"] for one in stuffing["exposure"])
+    assert options["spec_store_bypass_disable=on"]["exposes"] == []
     assert options["mitigations=off"]["overhead"]["high"] == 0
     assert options["mitigations=off"]["saving"]["ratio"] == pytest.approx(now["ratio"])
     assert options["pti=off"]["overhead"]["ratio"] < now["ratio"] and options["pti=off"]["exposes"] == ["meltdown"]
     assert options["spec_store_bypass_disable=on"]["cores_saved"]["cores"] < 0
     assert options["nosmt"]["saving"] is None and options["nosmt"]["cores_saved"] is None
     assert options["nosmt"]["smt"]["on"] is False and forecast["workload"]["from"] == "now"
+
+
+def test_the_kernels_build_goes_with_the_host_to_other_machines(run, answer, skylake, tmp_path):
+    stuffing = ["--duration=0s", "--boot-flags=spectre_v2=retpoline retbleed=stuff"]
+    state = run("check", "--format=json", "--duration=0s", *skylake).stdout
+    (other := tmp_path / "other.json").write_text(state)
+    assert answer("forecast", f"--other-host={other}", *stuffing)["options"][0]["unknown_kernel_options"] == []
+    run("diagnose", "--duration=1s", f"--output={tmp_path}/diagnosis.json", *skylake)
+    replayed = answer("check", f"--replay={tmp_path}/diagnosis.json")
+    assert replayed["kernel_options"] == json.loads(state)["kernel_options"] is not None
+
+    (tmp_path / "skylake/boot/config-6.12.0").unlink()
+    text = " ".join(run("forecast", *skylake, *stuffing).stdout.split())
+    assert "Through perhaps Retbleed" in text and "built with CONFIG_MITIGATION_CALL_DEPTH_TRACKING" in text
+
+
+def test_check_warns_of_an_open_flaw_beside_a_flag_that_has_no_rule(run, skylake, tmp_path):
+    (tmp_path / "skylake/proc/cmdline").write_text("nopti gather_data_sampling=someday clearcpuid=600\n")
+    (tmp_path / "skylake/sys/devices/system/cpu/vulnerabilities/meltdown").write_text("Vulnerable\n")
+    cpuinfo = tmp_path / "skylake/proc/cpuinfo"
+    cpuinfo.write_text(cpuinfo.read_text().replace(" pti", ""))
+    text = " ".join(run("check", "--duration=0s", *skylake).stdout.split())
+    assert "Through Meltdown, a local program" in text and "no rule for gather_data_sampling=someday and clear" in text
 
 
 def test_a_command_is_forecast_on_another_host_and_keeps_its_status(
@@ -98,15 +129,16 @@ def test_another_hosts_file_is_refused_with_the_cause(forecast_command, tmp_path
 
 
 @pytest.mark.slow
-def test_serving_shows_the_table_and_the_saving_and_records_the_workload(serve, answer, skylake, calls):
+def test_serving_shows_the_table_and_the_saving_and_records_the_workload(serve, answer, skylake, calls, tmp_path):
+    # It isolates page tables by a flag, though its CPU has no need of that.
+    (tmp_path / "skylake/proc/cmdline").write_text("pti=on\n")
+    (tmp_path / "skylake/sys/devices/system/cpu/vulnerabilities/meltdown").write_text("Not affected\n")
     exporter = serve(*skylake, SHORT_STEPS, "--probe.budget=0.01")
     metrics = exporter.until(lambda found: found.by("mitigation_forecast_saving_cores", "flags"))
     saving, low, high = (metrics.by(f"mitigation_forecast_saving{end}_cores", "flags") for end in ("", "_low", "_high"))
-    assert (
-        list(saving) == ["retbleed=stuff"] and low["retbleed=stuff"] < saving["retbleed=stuff"] < high["retbleed=stuff"]
-    )
+    assert list(saving) == ["pti=auto"] and low["pti=auto"] < saving["pti=auto"] < high["pti=auto"]
     page = exporter.open("/").read().decode()
-    assert "With other boot flags" in page and "Meltdown, a local program could attack the kernel" in page
+    assert "With other boot flags" in page and "MDS, a local program could attack the kernel" in page
     time.sleep(9)
     exporter.stop()
 

@@ -3,22 +3,14 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from guest import output_of
+from guest import SUITE, mirror, output_of
 from support import ROOT
 
 CACHE = ROOT / "build/package-guest"
-SUITE = "bookworm"
 # No more than boots, so that nothing here can hide a dependency that our package forgot.
 BASE_PACKAGES = "systemd-sysv,udev,dbus,linux-image-cloud-amd64"
 # Installed only once the package has been seen to work without them.
 NEIGHBOURS = ["postgresql-15", "openssl"]
-
-
-def mirror():
-    wanted = (f"Release: {SUITE}", "Component: main")
-    found = output_of("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", *wanted).split()
-    assert found, f"apt has no source for Debian {SUITE}"
-    return found[0]
 
 
 def make_disk(folder, disk, size):

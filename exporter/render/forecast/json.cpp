@@ -1,3 +1,4 @@
+#include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/forecast/forecast.hpp"
 #include "exporter/render/forecast/words.hpp"
 #include "exporter/render/json/overhead.hpp"
@@ -7,14 +8,33 @@ namespace {
 
 Json openings_json(const model::Openings& openings) {
   auto list = Json::array();
-  for (const auto& [opening, is_certain] : openings) {
+  for (const auto& [opening, gap] : openings) {
     list.push_back({{"vulnerability", model::file_of(opening.flaw)},
                     {"name", base::name_of(opening.flaw)},
                     {"attack", base::name_of(opening.attack)},
-                    {"certain", is_certain},
+                    {"certain", gap.is_certain},
+                    {"still_mitigated", gap.is_still_mitigated},
                     {"text", attack_text(opening.attack)}});
   }
   return list;
+}
+
+// A line that is not explained has an entry too, so that an empty list always means that nothing opens.
+Json exposure_json(const model::Exposure& exposure) {
+  auto list = openings_json(exposure.openings);
+  for (const auto& [file, cause] : exposure.unexplained) {
+    list.push_back({{"vulnerability", file},
+                    {"name", flaw_name_of_file(file)},
+                    {"attack", nullptr},
+                    {"certain", false},
+                    {"still_mitigated", false},
+                    {"text", unexplained_text(cause)}});
+  }
+  return list;
+}
+
+Json present_exposure_json(const model::PresentExposure& present) {
+  return present.exposure.is_proven_none() && !present.is_proven_none() ? Json() : exposure_json(present.exposure);
 }
 
 Json saving_json(const model::Saving& saving, const char* name) {
@@ -30,13 +50,13 @@ Json option_json(const model::Option& option, const model::Forecast& forecast) {
   Json smt;
   if (reboot.changes_smt) {
     smt = {{"on", reboot.smt},
-           {"threads", option.threads != 0 ? Json(option.threads) : Json()},
+           {"threads", or_null(option.threads)},
            {"published_capacity_ratio", {{"low", 0}, {"high", model::most_lost_without_smt}}}};
   }
   return {{"flags", reboot.flags},
           {"mechanisms", base::names_in(reboot.mechanisms.active)},
           {"overhead", cost ? estimate_json(cost->overhead) : Json()},
-          {"exposes", reboot.exposed_files()},
+          {"exposes", reboot.exposes.files()},
           {"boot_flags", reboot.boot_flags},
           {"undecided_mechanisms", base::names_in(reboot.mechanisms.undecided)},
           {"states", states},
@@ -45,8 +65,9 @@ Json option_json(const model::Option& option, const model::Forecast& forecast) {
           {"typical_overhead", option.typical ? estimate_json(option.typical->overhead) : Json()},
           {"unpriced", option.unpriced},
           {"smt", smt},
-          {"exposure", openings_json(reboot.exposes)},
-          {"protection", openings_json(reboot.protects)},
+          {"exposure", exposure_json(reboot.exposes)},
+          {"unknown_kernel_options", base::names_in(reboot.exposes.rests_on)},
+          {"protection", openings_json(reboot.protects.openings)},
           {"untried", reboot.is_untried},
           {"text", option_text(option)}};
 }
@@ -70,10 +91,12 @@ std::string to_json(const model::Forecast& forecast) {
                       {"workload", workload},
                       {"why_no_overhead", text_or_null(forecast.why_no_demand)},
                       {"why_no_options", text_or_null(forecast.why_no_options)},
+                      {"left_out", forecast.left_out},
                       {"typical_overhead", forecast.typical ? estimate_json(forecast.typical->overhead) : Json()},
                       {"boot_flags", forecast.boot_flags},
                       {"mechanisms", base::names_in(forecast.mechanisms.active)},
-                      {"exposure", openings_json(forecast.exposed_by_present_flags)},
+                      {"exposure", present_exposure_json(forecast.exposed_by_present_flags)},
+                      {"exposure_text", text_or_null(present_exposure_text(forecast.exposed_by_present_flags))},
                       {"other_cpu", text_or_null(forecast.other_cpu)},
                       {"overhead_here", forecast.overhead_here ? estimate_json(*forecast.overhead_here) : Json()}});
 }

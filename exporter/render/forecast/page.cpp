@@ -6,8 +6,8 @@
 namespace exporter {
 
 std::string to_html(const model::Forecast& forecast) {
-  if (forecast.options.empty()) return "";
   std::string html = "<h2 id=\"forecast\">With other boot flags</h2>\n";
+  if (forecast.options.empty()) return html + note_html(why_no_options_text(forecast));
   for (const auto& sentence : forecast_lead(forecast)) html += note_html(sentence);
 
   auto table = forecast_table(forecast);

@@ -11,14 +11,10 @@ namespace exporter {
 // Not where SMT comes or goes, nor where all that changes has no price.
 bool says_what_is_saved(const model::Option& option, const model::Saving& saving);
 
-// "a local program could attack the kernel"
-std::string_view attack_text(model::Attack attack);
-
-// Whole sentences on who could attack whom, and through what. Nothing for no openings.
-std::string exposure_text(const model::Openings& openings);
-
 // Whose workload it is, and what it pays now.
 std::vector<std::string> forecast_lead(const model::Forecast& forecast);
+
+std::string why_no_options_text(const model::Forecast& forecast);
 
 // What the table cannot say of one option: what it exposes and protects, and what its figures leave out.
 std::string option_text(const model::Option& option);

@@ -25,7 +25,15 @@ Json processor_of(const model::Processor& cpu) {
           {"family", or_null(cpu.family)},
           {"model", or_null(cpu.model)},
           {"stepping", or_null(cpu.stepping)},
-          {"features", or_null(cpu.features)}};
+          {"features", or_null(cpu.features)},
+          {"threads_per_core", or_null(cpu.threads_per_core)}};
+}
+
+Json kernel_options_of(const model::Snapshot& snapshot) {
+  if (!snapshot.kernel || snapshot.kernel->options.empty()) return {};
+  auto object = Json::object();
+  for (const auto& [option, is_on] : snapshot.kernel->options) object[std::string{base::name_of(option)}] = is_on;
+  return object;
 }
 
 Json vulnerabilities_of(const model::Vulnerabilities& vulnerabilities) {
@@ -137,6 +145,8 @@ Json document_of(const model::Snapshot& snapshot) {
   const auto mechanisms = snapshot.mechanisms.value_or(model::Mechanisms::unknown());
   Json document{{"kernel", snapshot.kernel ? Json(snapshot.kernel->release) : Json()},
                 {"boot_flags", snapshot.kernel ? or_null(snapshot.kernel->boot_flags) : Json()},
+                {"kernel_options", kernel_options_of(snapshot)},
+                {"unprivileged_ebpf", snapshot.kernel ? or_null(snapshot.kernel->unprivileged_ebpf) : Json()},
                 {"cpu", processor_of(snapshot.processor.value_or(model::Processor{}))},
                 {"vulnerabilities", vulnerabilities_of(snapshot.vulnerabilities.value_or(model::Vulnerabilities{}))},
                 {"mechanisms", base::names_in(mechanisms.active)},

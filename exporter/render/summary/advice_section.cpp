@@ -37,7 +37,7 @@ void add_open_flaws(Section& section, const model::Snapshot& snapshot) {
 }
 
 void add_boot_flags(Section& section, const model::Snapshot& snapshot) {
-  if (model::exposed_by_present_flags(snapshot).empty()) return;
+  if (model::exposed_by_present_flags(snapshot).exposure.openings.empty()) return;
   section.rows.push_back(
       {"Check the boot flags",
        "They give up some of the kernel's default protection; \"Host\", below, says which. If that is "

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "exporter/render/forecast/words.hpp"
+#include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/terms.hpp"
+#include "model/forecast/forecast.hpp"
 
 namespace exporter {
 namespace {
@@ -57,8 +58,8 @@ Section host_section(const model::Snapshot& snapshot) {
     section.rows.push_back({"Kernel", kernel->release});
     if (kernel->boot_flags && !kernel->boot_flags->empty()) {
       section.rows.push_back({"Boot flags", base::join(*kernel->boot_flags, " ")});
-      if (const auto exposed = model::exposed_by_present_flags(snapshot); !exposed.empty())
-        section.rows.push_back({"They leave open", exposure_text(exposed)});
+      if (const auto exposed = model::exposed_by_present_flags(snapshot); !exposed.is_proven_none())
+        section.rows.push_back({"They leave open", present_exposure_text(exposed)});
     }
   }
   if (const auto& cpu = snapshot.processor) {

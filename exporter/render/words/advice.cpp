@@ -62,8 +62,8 @@ std::string finding(const model::Advice& advice) {
   return {};
 }
 
-std::string_view remedy_text(Remedy remedy) {
-  switch (remedy) {
+std::string remedy_text(const model::Advice& advice) {
+  switch (advice.remedy) {
     case Remedy::none:
       break;
     case Remedy::expose_pcid:
@@ -75,16 +75,11 @@ std::string_view remedy_text(Remedy remedy) {
     case Remedy::expose_eibrs:
       return " This CPU model has enhanced IBRS, which the guest does not use. Unless a boot flag chose otherwise, "
              "expose arch-capabilities and ibrs-all in its CPU model.";
-    case Remedy::use_eibrs:
-      return " This CPU model has enhanced IBRS, which is cheaper and which spectre_v2=auto would choose.";
-    case Remedy::use_retpolines:
-      return " This CPU is not affected by Retbleed, so spectre_v2=auto can choose retpolines or enhanced IBRS.";
-    case Remedy::use_call_depth_tracking:
-      return " The kernel's cheaper defence for Skylake-era CPUs is spectre_v2=retpoline retbleed=stuff. It makes "
-             "Retbleed impractical, where IBRS rules it out.";
-    case Remedy::upgrade_for_call_depth_tracking:
-      return " Linux 6.2 and later have a cheaper defence for Skylake-era CPUs, spectre_v2=retpoline retbleed=stuff. "
-             "It makes Retbleed impractical, where IBRS rules it out.";
+    case Remedy::boot_with_flags:
+      return fmt::format(" Booting with {} would replace it, and would expose nothing.", advice.boot_flags);
+    case Remedy::no_flag_as_safe:
+      return " No boot flag is known to replace it with the same protection. The forecast shows what each would save, "
+             "and what it would expose.";
     case Remedy::update_microcode:
       return " Update the microcode, if the vendor has issued any. The cost may then rise.";
     case Remedy::update_host_microcode:
@@ -93,6 +88,9 @@ std::string_view remedy_text(Remedy remedy) {
     case Remedy::turn_smt_off:
       return " If this host runs untrusted code or guests, the nosmt boot flag takes that way from them, at the price "
              "of the second threads.";
+    case Remedy::weigh_smt_off:
+      return " Turning SMT off would take that way from untrusted code, at the price of the second threads. It is not "
+             "known what else that would change on this kernel; the forecast says why.";
     case Remedy::ask_for_whole_cores:
       return " Only the hypervisor decides what shares a core. If that matters here, ask for a machine without SMT.";
     case Remedy::fewer_calls:
@@ -111,7 +109,7 @@ std::string_view remedy_text(Remedy remedy) {
 }  // namespace
 
 std::string advice_text(const model::Advice& advice) {
-  auto text = finding(advice).append(remedy_text(advice.remedy));
+  auto text = finding(advice).append(remedy_text(advice));
   if (const auto& saving = advice.saving) {
     text += fmt::format(" The forecast is that this workload would then need {} CPU time ({} to {}).",
                         more_or_less_text(-saving->value), change_text(-saving->high), change_text(-saving->low));

@@ -1,11 +1,13 @@
 #include "exporter/render/words/advice.hpp"
+#include "support/boot_hosts.hpp"
 #include "support/catch.hpp"
-#include "support/host.hpp"
 
 namespace {
 
 struct AdvisedHost : PretendHost {
   AdvisedHost() { profile = profile_of({{"postgres", database_tally(10000)}}); }
+
+  void become(const PretendHost& host) { PretendHost::operator=(host); }
 
   // All of it, with each topic in front of its text.
   [[nodiscard]] std::string advice() const {
@@ -40,23 +42,18 @@ TEST_CASE_METHOD(AdvisedHost, "PTI without PCID has its remedy where the cause i
   CHECK(advice().empty());
 }
 
-TEST_CASE_METHOD(AdvisedHost, "legacy IBRS is replaced only by what also covers Retbleed") {
-  lines = {{"spectre_v2", "Mitigation: IBRS"}, {"retbleed", "Mitigation: IBRS"}};
-  cpu.stepping = 4;
-  cpu.hypervisor = true;
-  CHECK_THAT(advice(), Contains("legacy_ibrs") && Contains("retbleed=stuff") && !Contains("6.2") && Contains("%"));
-  kernel.release = GENERATE("6.1.0-59-amd64", "4.18.0");
-  CHECK_THAT(advice(), Contains("Linux 6.2"));
+TEST_CASE_METHOD(AdvisedHost, "a flag is advised in place of legacy IBRS only if it is proven to expose nothing") {
+  become(skylake_host());
+  CHECK_THAT(advice(), Contains("legacy_ibrs") && Contains("No boot flag is known") && !Contains("stuff"));
   cpu.stepping = 7;
+  cpu.hypervisor = true;
   CHECK_THAT(advice(), Contains("ibrs-all"));
-  cpu.hypervisor = false;
-  CHECK_THAT(advice(), Contains("has enhanced IBRS") && !Contains("stuff"));
-  cpu = x86("GenuineIntel", 6, 79, 1);
-  lines.erase("retbleed");
-  CHECK(advice().empty());
-  lines["retbleed"] = "Not affected";
-  CHECK_THAT(advice(), Contains("spectre_v2=auto"));
-  lines["spectre_v2"] = "Mitigation: Enhanced IBRS";
+
+  become(ice_lake_with_legacy_ibrs());
+  CHECK_THAT(advice(), Contains("Booting with spectre_v2=auto") && Contains("%"));
+  kernel.unprivileged_ebpf = GENERATE(std::optional{true}, std::optional<bool>{});
+  CHECK_THAT(advice(), Contains("legacy_ibrs") && !Contains("spectre_v2=auto"));
+  become(ice_lake_host());
   CHECK(advice().empty());
 }
 
@@ -70,8 +67,11 @@ TEST_CASE_METHOD(AdvisedHost, "missing microcode is named only where something i
 }
 
 TEST_CASE_METHOD(AdvisedHost, "SMT has its cost stated when off, and its exposure when on") {
-  lines["mds"] = "Mitigation: Clear CPU buffers; SMT vulnerable";
+  become(skylake_host());
+  lines.erase("tsx_async_abort");
   CHECK_THAT(advice(), Contains("smt_exposed") && Contains("through mds") && Contains("nosmt"));
+  lines["next_flaw"] = "Mitigation: Something new";
+  CHECK_THAT(advice(), Contains("not known what else that would change") && !Contains("nosmt"));
   cpu.hypervisor = true;
   CHECK_THAT(advice(), Contains("Only the hypervisor") && !Contains("nosmt"));
   lines["mds"] = "Mitigation: Clear CPU buffers; SMT disabled";

@@ -10,33 +10,31 @@
 
 namespace {
 
-using Names = std::set<std::string>;
-
-model::Reboot reboot_of(const PretendHost& host, std::string_view flags) {
-  return model::reboot_rules_of(host.watch()).with(flags);
-}
-
-// As in "BHI:user_kernel", with a question mark where it is not certain.
-Names openings_named(const model::Openings& openings) {
-  Names names;
-  for (const auto& [opening, is_certain] : openings) {
-    names.insert(
-        fmt::format("{}:{}{}", base::name_of(opening.flaw), base::name_of(opening.attack), is_certain ? "" : "?"));
-  }
-  return names;
-}
-
-// The recording leaves out the flaws that do not affect the CPU.
-model::Snapshot recorded_boot(exporter::JsonInput check) {
-  for (const auto& flaw : base::table_of<model::Flaw>)
-    check.at("vulnerabilities").emplace(flaw.file, exporter::JsonInput{{"status", "Not affected"}});
+// The recording leaves out the flaws that do not affect the CPU, and has what all boots share only once.
+model::Snapshot recorded_boot(exporter::JsonInput check, const exporter::JsonInput& build) {
+  for (const auto& file : build.at("files"))
+    check.at("vulnerabilities").emplace(file.get<std::string>(), exporter::JsonInput{{"status", "Not affected"}});
+  for (const auto* field : {"kernel_options", "unprivileged_ebpf"}) check[field] = build.at(field);
   return exporter::parse_check(check.dump());
+}
+
+// Whatever the kernel's own lines show to be weaker must have been named.
+void check_exposure_of_boot(const model::Reboot& reboot, const model::Snapshot& from, const model::Snapshot& to) {
+  CHECK(reboot.exposes.unexplained.empty());
+  for (const auto& [file, flaw] : *from.vulnerabilities) {
+    const auto after = model::protections_in(file, to.vulnerabilities->at(file), *to.processor->smt);
+    for (const auto& [opening, protection] : model::protections_in(file, flaw, *from.processor->smt)) {
+      CAPTURE(file, base::name_of(opening.attack));
+      if (after.contains(opening) && after.at(opening) < protection) CHECK(reboot.exposes.files().contains(file));
+    }
+  }
 }
 
 // Returns whether it left nothing open.
 bool check_forecast_of_boot(const model::Snapshot& from, const std::string& flags, const model::Snapshot& to) {
   CAPTURE(from.kernel->release, *from.kernel->boot_flags, flags);
   const auto reboot = model::reboot_rules_of(from).with(flags);
+  check_exposure_of_boot(reboot, from, to);
   bool is_exact = reboot.mechanisms.undecided.empty();
   for (const auto mechanism : base::all_of<model::Mechanism>()) {
     CAPTURE(base::name_of(mechanism));
@@ -62,13 +60,16 @@ TEST_CASE("a forecast gives what Debian's kernels showed when they were booted s
   std::size_t boots = 0;
   for (const auto& host : recording) {
     CAPTURE(host.at("cpu"));
-    const auto before = recorded_boot(host.at("before"));
+    const auto before = recorded_boot(host.at("before"), host.at("build"));
+    auto without_build = before;
+    without_build.kernel->options.clear();
     for (const auto& shown : host.at("after")) {
-      const auto after = recorded_boot(shown);
+      const auto after = recorded_boot(shown, host.at("build"));
       const auto flags = base::join(*after.kernel->boot_flags, " ");
       if (!check_forecast_of_boot(before, flags, after)) left_open.push_back(flags);
       // The way back often depends on microcode that an unmitigated boot does not show.
       check_forecast_of_boot(after, std::string{model::default_flags}, before);
+      check_forecast_of_boot(without_build, flags, after);
       ++boots;
     }
   }
@@ -77,19 +78,18 @@ TEST_CASE("a forecast gives what Debian's kernels showed when they were booted s
   CHECK(left_open == std::vector<std::string>(2, "retbleed=off"));
 }
 
-TEST_CASE("call depth tracking takes the place of IBRS and exposes nothing") {
+TEST_CASE("call depth tracking takes the place of IBRS, and protects less") {
   const auto reboot = reboot_of(skylake_host(), "retbleed=stuff");
   CHECK(reboot.mechanisms.active_names() == Names{"pti", "verw", "retpoline", "call_depth_tracking"});
-  CHECK(reboot.exposes_nothing());
-  CHECK_FALSE(reboot.is_untried);
-  CHECK(reboot_of(skylake_host(), "spectre_v2=retpoline").exposed_files() == Names{"retbleed"});
+  CHECK(openings_named(reboot.exposes) == Names{"Retbleed:user_kernel~", "Retbleed:guest_host~"});
+  CHECK(reboot_of(skylake_host(), "spectre_v2=retpoline").exposes.files() == Names{"retbleed"});
 }
 
 TEST_CASE("buffers are cleared for as long as any flaw asks for it") {
   CHECK_FALSE(reboot_of(skylake_host(), "mds=off").changes_anything);
   const auto both = reboot_of(skylake_host(), "mds=off tsx_async_abort=off");
   CHECK(both.mechanisms.active_names() == Names{"pti", "ibrs"});
-  CHECK(both.exposed_files() == Names{"mds", "tsx_async_abort"});
+  CHECK(both.exposes.files() == Names{"mds", "tsx_async_abort"});
 }
 
 TEST_CASE("to drop a defence that lacks its microcode is an exposure too") {
@@ -98,13 +98,13 @@ TEST_CASE("to drop a defence that lacks its microcode is an exposure too") {
   guest.cpu.features = {"ibrs", "ibpb", "stibp"};
   guest.lines.erase("tsx_async_abort");
   guest.lines["mds"] = "Vulnerable: Clear CPU buffers attempted, no microcode; SMT Host state unknown";
-  CHECK(reboot_of(guest, "mds=off").exposed_files() == Names{"mds"});
+  CHECK(reboot_of(guest, "mds=off").exposes.files() == Names{"mds"});
 }
 
 TEST_CASE("an old kernel's short line does not hide what a flag exposes") {
   auto host = skylake_host();
   host.lines = {{"spectre_v2", "Mitigation: Full retpoline, IBPB"}};
-  CHECK(reboot_of(host, "spectre_v2_user=off").exposed_files() == Names{"spectre_v2"});
+  CHECK(reboot_of(host, "spectre_v2_user=off").exposes.files() == Names{"spectre_v2"});
 }
 
 TEST_CASE("nosmt protects between threads, and the way back exposes that") {
@@ -121,16 +121,15 @@ TEST_CASE("nosmt protects between threads, and the way back exposes that") {
 }
 
 // The expected values are from should_mitigate_vuln() and each flaw's own choice in Linux 6.18's bugs.c.
-TEST_CASE("the attack vectors follow the kernel's source, and are marked as untried") {
+TEST_CASE("the attack vectors follow the kernel's source") {
   const auto no_guests = reboot_of(zen3_host(), "mitigations=auto,no_guest_host,no_guest_guest");
-  CHECK(no_guests.is_untried);
   CHECK(no_guests.mechanisms.active_names() == Names{"verw", "retpoline", "return_thunk"});
   CHECK(openings_named(no_guests.exposes) == Names{"TSA:guest_host", "TSA:guest_guest"});
 
   CHECK_FALSE(reboot_of(zen3_host(), "mitigations=auto,no_guest_host").changes_anything);
   const auto only_guests = reboot_of(zen3_host(), "mitigations=,no_user_kernel,no_user_user");
   CHECK(only_guests.mechanisms.active_names() == Names{"retpoline", "return_thunk"});
-  CHECK(only_guests.exposed_files() == Names{"spec_store_bypass", "spectre_v1", "tsa"});
+  CHECK(only_guests.exposes.files() == Names{"spec_store_bypass", "spectre_v1", "tsa"});
 
   const auto only_peers = reboot_of(zen3_host(), "mitigations=auto,no_user_kernel,no_guest_host");
   CHECK(only_peers.mechanisms.active_names() == Names{"verw"});
@@ -155,34 +154,28 @@ TEST_CASE("a host with eIBRS can keep the defences against BHI and ITS for guest
 
 TEST_CASE("the present flags are explained by what they leave open") {
   auto host = zen3_host();
-  CHECK(model::exposed_by_present_flags(host.watch()).empty());
+  CHECK(model::exposed_by_present_flags(host.watch()).is_proven_none());
   host.kernel.boot_flags = {"mitigations=auto,no_guest_host,no_guest_guest"};
   host.lines["tsa"] = "Mitigation: Clear CPU buffers: user/kernel boundary";  // as a real Linux 7.3 printed
-  CHECK(openings_named(model::exposed_by_present_flags(host.watch())) == Names{"TSA:guest_host", "TSA:guest_guest"});
+  CHECK(openings_named(model::exposed_by_present_flags(host.watch()).exposure) ==
+        Names{"TSA:guest_host", "TSA:guest_guest"});
 }
 
 TEST_CASE("a new flag replaces the present one for its setting, and leaves the others") {
   auto host = skylake_host();
-  host.kernel.boot_flags = {"nopti", "tsx=on"};
+  host.kernel.boot_flags = {"nopti", "tsx=on", "nopcid"};
   host.lines["meltdown"] = "Vulnerable";
-  CHECK(reboot_of(host, "pti=auto").boot_flags == std::vector<std::string>{"tsx=on", "pti=auto"});
-  CHECK(reboot_of(host, "defaults").boot_flags == std::vector<std::string>{"tsx=on"});
+  CHECK(reboot_of(host, "pti=auto").boot_flags == std::vector<std::string>{"tsx=on", "nopcid", "pti=auto"});
+  CHECK(reboot_of(host, "defaults").boot_flags == std::vector<std::string>{"nopcid"});
+  CHECK(reboot_of(host, "defaults").kept_flags == std::vector<std::string>{"nopcid"});
   CHECK(reboot_of(host, "pti=auto").states.at("meltdown") == model::State::mitigated);
-}
-
-TEST_CASE("a flaw without rules may be exposed by mitigations=off") {
-  auto host = zen3_host();
-  host.lines["next_flaw"] = "Mitigation: Something new";
-  CHECK(reboot_of(host, "mitigations=off").exposed_files().contains("next_flaw"));
-  CHECK(reboot_of(host, "mitigations=off").states.at("next_flaw") == model::State::unknown);
-  CHECK_FALSE(reboot_of(host, "tsa=off").exposed_files().contains("next_flaw"));
 }
 
 TEST_CASE("the warning about eBPF hides no change behind it") {
   auto host = ice_lake_host();
   host.lines["spectre_v2"] = "Vulnerable: eIBRS with unprivileged eBPF";
   CHECK(openings_named(reboot_of(host, "spectre_bhi=off").exposes) == Names{"BHI:user_kernel", "BHI:guest_host"});
-  CHECK(reboot_of(host, "spectre_v2_user=off").exposed_files() == Names{"spectre_v2"});
+  CHECK(reboot_of(host, "spectre_v2_user=off").exposes.files() == Names{"spectre_v2"});
 
   host.kernel.boot_flags = {"spectre_v2=eibrs,retpoline"};
   host.lines["spectre_v2"] = "Mitigation: Enhanced / Automatic IBRS + Retpolines; IBPB: conditional; BHI: Retpoline";
@@ -216,21 +209,7 @@ TEST_CASE("to take SSBD from the programs under seccomp is an exposure") {
   host.kernel.release = "5.15.0";
   CHECK_FALSE(reboot_of(host, "spec_store_bypass_disable=prctl").changes_anything);
   host.lines["spec_store_bypass"] += " and seccomp";
-  CHECK(reboot_of(host, "spec_store_bypass_disable=prctl").exposed_files() == Names{"spec_store_bypass"});
-}
-
-TEST_CASE("what is not known of the present is never said to stay the same") {
-  auto host = skylake_host();
-  host.kernel.boot_flags = {"gather_data_sampling=force"};
-  CHECK_THROWS_WITH(reboot_of(host, "mitigations=off"), Contains("no rule for the present flag gather_data_sampling"));
-  CHECK(reboot_of(host, "pti=off").changes_anything);
-
-  host.kernel.boot_flags->clear();
-  host.cpu.smt.reset();
-  host.lines = {{"meltdown", "Something else"}};
-  CHECK_THROWS_WITH(reboot_of(host, "pti=off"), Contains("meltdown line"));
-  CHECK_THROWS_WITH(reboot_of(host, "nosmt"), Contains("is not known"));
-  CHECK(reboot_of(host, "mitigations=off").exposed_files() == Names{"meltdown"});
+  CHECK(reboot_of(host, "spec_store_bypass_disable=prctl").exposes.files() == Names{"spec_store_bypass"});
 }
 
 TEST_CASE("what is not known is refused with the cause") {
@@ -238,17 +217,14 @@ TEST_CASE("what is not known is refused with the cause") {
   CHECK_THROWS_WITH(reboot_of(host, "quiet"), Contains("no rule for quiet"));
   CHECK_THROWS_WITH(reboot_of(host, "retbleed=stuf"), Contains("it knows retbleed=auto retbleed=stuff"));
   CHECK_THROWS_WITH(reboot_of(host, "pti=on nopti"), Contains("set the same thing"));
-  CHECK_THROWS_WITH(reboot_of(host, "pti=on mitigations=off"), Contains("kernels differ"));
-  CHECK_THROWS_WITH(reboot_of(host, "mitigations=auto,no_guest_host"), Contains("needs Linux 6.17, and this is 6.12"));
+  CHECK_THROWS_WITH(reboot_of(host, "mitigations=auto,no_guest_host"),
+                    Contains("came with Linux 6.17, and this kernel, 6.12,"));
   CHECK_THROWS_WITH(reboot_of(zen3_host(), "mitigations=auto,no_guests"), Contains("no rule"));
   CHECK_THROWS_WITH(reboot_of(host, "spectre_v2=eibrs"), Contains("needs a CPU with enhanced"));
   CHECK_THROWS_WITH(reboot_of(host, "retbleed=ibpb"), Contains("needs an AMD CPU"));
   CHECK_THROWS_WITH(reboot_of(host, "tsa=off"), Contains("which this kernel does not know"));
   CHECK_THROWS_WITH(reboot_of(host, " "), Contains("no flag is given"));
 
-  host.lines["retbleed"] = "Mitigation: A vendor's own";
-  CHECK_THROWS_WITH(reboot_of(host, "retbleed=stuff"), Contains("retbleed line is not what Linux's rules give"));
-  CHECK(reboot_of(host, "pti=off").exposed_files() == Names{"meltdown"});
   host.cpu.vendor.reset();
   CHECK_THROWS_WITH(reboot_of(host, "pti=off"), Contains("Intel's and AMD's CPUs only"));
 }
@@ -271,7 +247,8 @@ TEST_CASE("any flags are refused, or give a forecast in which a flaw that turns 
       const auto reboot = rules.with(flags);
       ++forecasts;
       for (const auto& [file, state] : reboot.states) {
-        if (state == model::State::vulnerable) CHECK(reboot.exposed_files().contains(file));
+        const bool is_affected = snapshot.vulnerabilities->at(file).state != model::State::not_affected;
+        if (is_affected && state == model::State::vulnerable) CHECK(reboot.exposes.files().contains(file));
       }
     } catch (const base::ParseError& error) {
       CHECK_FALSE(std::string_view{error.what()}.empty());

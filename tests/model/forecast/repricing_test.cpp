@@ -95,18 +95,39 @@ TEST_CASE("SSBD is forecast by its published range, and STIBP is named as unpric
 }
 
 TEST_CASE("only a cheaper setting that exposes nothing has a saving for the fleet, and the advice agrees") {
-  const auto snapshot = skylake_host().watch();
+  auto host = ice_lake_with_legacy_ibrs();
+  const auto snapshot = host.watch();
   const auto& savings = snapshot.safe_savings;
-  REQUIRE(savings.size() == 1);
-  const auto saving = cost_with_flags(snapshot, "retbleed=stuff").saving;
-  CHECK(savings.at("retbleed=stuff").value == Approx(saving.value));  // one core is busy
+  CHECK_FALSE(savings.contains("spectre_v2=off"));
+  const auto saving = cost_with_flags(snapshot, "spectre_v2=auto").saving;
+  CHECK(savings.at("spectre_v2=auto").value == Approx(saving.value));  // one core is busy
   CHECK(saving.value < snapshot.workload.overhead->by_mechanism.at("ibrs"));
   CHECK(snapshot.advice.at(0).saving->value == Approx(saving.value));
   CHECK(zen3_host().watch().safe_savings.empty());
+  CHECK(skylake_host().watch().safe_savings.empty());
+
+  host.lines["next_flaw"] = "Mitigation: Something new";
+  CHECK(host.watch().safe_savings.empty());
 }
 
-TEST_CASE("nosmt gives the threads that go") {
-  CHECK(model::forecast_of(skylake_host().watch(), {.flags = "nosmt"}).options.at(0).threads == -1);
+TEST_CASE("nosmt gives the threads that go, of which a hybrid CPU has fewer") {
+  const auto threads_with = [](const model::Snapshot& snapshot, const char* flags) {
+    return model::forecast_of(snapshot, {.flags = flags}).options.at(0).threads;
+  };
+  auto snapshot = skylake_host().watch();
+  snapshot.cpu->online_cpus = 32;
+  CHECK(threads_with(snapshot, "nosmt") == -16);
+  snapshot.processor->threads_per_core = 32.0 / 24;  // as an i9-13900 has
+  CHECK(threads_with(snapshot, "nosmt") == -8);
+  snapshot.processor->threads_per_core.reset();
+  CHECK(threads_with(snapshot, "nosmt") == std::nullopt);
+}
+
+TEST_CASE("a change to a line that is not explained has no cost") {
+  auto host = skylake_host();
+  host.lines["meltdown"] = "Mitigation: PTI, and a vendor's own";
+  CHECK_FALSE(model::forecast_of(host.watch(), {.flags = "pti=off"}).options.at(0).cost);
+  CHECK(model::forecast_of(host.watch(), {.flags = "retbleed=off"}).options.at(0).cost);
 }
 
 TEST_CASE("an idle host gets a typical database's figures, and none of its own") {
@@ -140,7 +161,7 @@ TEST_CASE("another host's check says what this work would pay there") {
   const auto rebooted = cost_with_flags(unmitigated_skylake().watch(), "pti=on mds=full spectre_v2=ibrs").overhead;
   CHECK(there.demand->overhead.value == Approx(rebooted.value).epsilon(0.02));
   CHECK(there.demand->overhead.low < rebooted.low);
-  CHECK(there.options.front().reboot.flags == "retbleed=stuff");
+  CHECK(there.options.front().reboot.exposes.is_proven_none());
 }
 
 TEST_CASE("a mitigation that has no price on the other host is named, and not taken to be free") {
