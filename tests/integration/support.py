@@ -96,7 +96,7 @@ def children_of(pid):
     children = {}
     for folder in Path("/proc").glob("[0-9]*"):
         try:
-            if int((folder / "stat").read_text().rpartition(")")[2].split()[1]) == pid:
+            if int((folder / "stat").read_bytes().rpartition(b")")[2].split()[1]) == pid:
                 children[int(folder.name)] = (folder / "cmdline").read_text(errors="replace")
         except OSError:
             continue
@@ -104,7 +104,8 @@ def children_of(pid):
 
 
 def child_named(pid, name):
-    return next((child for child in children_of(pid) if Path(f"/proc/{child}/comm").read_text() == name + "\n"), None)
+    wanted = name.encode() + b"\n"
+    return next((child for child in children_of(pid) if Path(f"/proc/{child}/comm").read_bytes() == wanted), None)
 
 
 def cpu_seconds_of(pid):
