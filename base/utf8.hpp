@@ -5,8 +5,8 @@
 
 namespace base {
 
-// Valid UTF-8 on one line, so that it is safe in a log or on a terminal. It has U+FFFD for whatever was not valid, and
-// a space for each control character.
+// Valid UTF-8 on one line, so that it is safe in a log or on a terminal. It has U+FFFD for whatever was not valid or
+// could change the text's direction unseen, and a space for each control character.
 std::string to_printable(std::string_view bytes);
 
 // The same, but it keeps line feeds, which Prometheus's format and JSON escape. Two names may give one label.

@@ -66,3 +66,8 @@ def test_output_that_cannot_be_written_is_a_failure(run):
     with open("/dev/full", "w") as full:
         done = run("check", "--duration=0s", stdout=full)
     assert done.returncode == 1 and "cannot write" in done.stderr
+
+
+def test_outside_text_cannot_turn_a_line_around(run, host):
+    host.write("proc/cpuinfo", "processor : 0\nvendor_id : GenuineIntel\nmodel name : Xeon\u202e51\u2066\n".encode())
+    assert "Xeon\ufffd51\ufffd" in run("check", "--duration=0s", *host.flags).stdout

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -39,6 +42,10 @@ TEST_CASE("outside bytes become text") {
   CHECK(base::to_label("caf\xc3\xa9") == "café");
   CHECK(base::to_label("caf\xe9\a\n") == "caf\uFFFD \n");
   CHECK(base::to_printable("a\x1b[2J\nb\xc2\x9b") == "a [2J b ");
+  for (const int hidden : {0x061C, 0x200B, 0x200F, 0x202A, 0x202E, 0x2066, 0x2069, 0xFEFF}) {
+    CHECK(base::to_label("db" + nlohmann::json::parse(fmt::format(R"("\u{:04x}")", hidden)).get<std::string>()) ==
+          "db\uFFFD");
+  }
 
   Random random{GENERATE(range(0, 100))};
   const auto text = base::to_printable(random.damage("naïve 日本語 🙂"));
