@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/names.hpp"
+#include "base/trouble.hpp"
 
 namespace base {
 
@@ -17,6 +18,7 @@ constexpr auto names_of(Health /*tag*/) {
 struct Outcome {
   Health health = Health::up;
   std::string cause;
+  Trouble trouble = Trouble::other;
 
   // Neither true nor false where the host has nothing to measure.
   [[nodiscard]] std::optional<bool> is_up() const {

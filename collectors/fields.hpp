@@ -13,8 +13,9 @@ namespace collectors {
 inline std::uint64_t to_count(std::string_view text, std::string_view where) {
   if (const auto count = base::to_number<std::uint64_t>(text)) return *count;
   constexpr std::size_t longest_quote = 40;
-  throw base::ParseError{std::string{where} + " has \"" + std::string{text.substr(0, longest_quote)} +
-                         "\" where a count should be"};
+  // It is quoted whole or not at all, as a secret that was cut short could no longer be masked.
+  const auto quote = text.size() <= longest_quote ? "\"" + std::string{text} + "\"" : "a long text";
+  throw base::ParseError{std::string{where} + " has " + quote + " where a count should be"};
 }
 
 }  // namespace collectors

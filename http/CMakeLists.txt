@@ -1,1 +1,1 @@
-add_layer(http USES base os CURL::libcurl)
+add_layer(http USES base os CURL::libcurl LINKS utf8cpp)

@@ -2,33 +2,56 @@
 
 #include <curl/curl.h>
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
+#include "base/errors.hpp"
+#include "http/secrets.hpp"
+#include "http/url.hpp"
 #include "os/socket.hpp"
 
 namespace http {
 
-// One libcurl handle, for HTTP and HTTPS. It follows no redirect, so credentials go nowhere else, and no error repeats
-// the URL, which may hold a password.
+// Nothing was sent, as the URL has no scheme and is of another host.
+struct LoginInClear : base::ParseError {
+  LoginInClear()
+      : base::ParseError{"start the URL with https://, or with http:// if the login may go to that host in clear"} {}
+};
+
+// One libcurl handle, for HTTP and HTTPS. It guards the login that it is given:
+// - It follows no redirect, and uses no proxy for a loopback address.
+// - It sends no login to another host unless the URL names its scheme.
+// - It masks the login in what comes back, and no error repeats the URL, which may hold a password.
 class Client {
  public:
   struct Response {
     long status = 0;
-    std::string body;
+    std::string body;  // after Secrets::masked_data, so a short secret may still be in it
     os::Peer peer;
-  };
+    std::shared_ptr<const Secrets> secrets = std::make_shared<const Secrets>();
 
-  using Url = std::unique_ptr<CURLU, void (*)(CURLU*)>;
-  // Null unless it is an http or https URL. Without a scheme it is http.
-  static Url parse(const std::string& url);
+    // The only way to show the server's own words. They are masked, cut short and made printable, in that order.
+    [[nodiscard]] std::string quote(std::string_view words) const;
+  };
 
   Client();
 
+  // Not for a login or a header, which have their own functions.
   template <typename Value>
   void set(CURLoption option, Value value) {
     ::curl_easy_setopt(handle_.get(), option, value);
   }
+
+  void use_password(const std::string& user, const std::string& password);
+  void use_bearer_token(const std::string& token);
+  void use_netrc(const std::filesystem::path& file);
+  // For a secret that the caller puts in the body.
+  void will_send(std::string_view secret);
+  // The user's header. It is masked, and counts as a login if its name or `is_secret` says so.
+  void add_users_header(const std::string& line, bool is_secret);
+  // A header of ours.
+  void add_header(const std::string& line);
 
   // Throws if there is no response, or its body is larger than `limit`.
   Response get(const Url& url, std::size_t limit);
@@ -41,7 +64,12 @@ class Client {
 
  private:
   void perform(const Url& url, std::size_t limit);
+  [[noreturn]] void explain(CURLcode result, std::string_view detail, std::size_t limit) const;
 
+  bool has_login_ = false;
+  // These two outlive the handle, which points to them.
+  std::shared_ptr<Secrets> secrets_ = std::make_shared<Secrets>();
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_{nullptr, ::curl_slist_free_all};
   std::unique_ptr<CURL, void (*)(CURL*)> handle_;
 };
 

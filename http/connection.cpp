@@ -6,7 +6,7 @@
 
 namespace http {
 
-Connection::Connection(Client client, const Client::Url& url) : client_{std::move(client)} {
+Connection::Connection(Client client, const Url& url) : client_{std::move(client)} {
   client_.set(CURLOPT_SSL_ENABLE_ALPN, 0L);
   socket_ = client_.connect(url);
   os::give_up_on_vanished_host(socket_);

@@ -15,7 +15,7 @@ class Connection {
     Closed() : std::runtime_error{"the server closed the connection"} {}
   };
 
-  Connection(Client client, const Client::Url& url);
+  Connection(Client client, const Url& url);
 
   // Both throw Closed.
   void send(std::string_view bytes);

@@ -11,6 +11,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "base/trouble.hpp"
 #include "os/checked.hpp"
 #include "os/descriptor.hpp"
 
@@ -117,7 +118,7 @@ std::string exchange(int socket, std::string_view request, std::size_t limit, ba
   while (reply.size() <= limit) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
     pollfd watched{.fd = socket, .events = POLLIN};
-    if (left.count() <= 0) throw std::runtime_error{"the server did not finish its reply in time"};
+    if (left.count() <= 0) throw base::Failure{"the server did not finish its reply in time", base::Trouble::timeout};
     if (::poll(&watched, 1, static_cast<int>(left.count())) <= 0) continue;
     const auto count = checked(::recv(socket, buffer.data(), buffer.size(), 0), "cannot read from the server");
     if (count == 0) return reply;

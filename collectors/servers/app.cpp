@@ -16,8 +16,11 @@ Connect app(const Target& target, const Options& options) {
   const auto wanted = metric.empty() ? std::nullopt : std::optional{parse_counter_selector(metric)};
 
   return without_session([page, wanted, file = std::string{place}] {
-    const auto text = page ? page->fetch().body : os::read_file(file, largest_page);
-    auto reading = wanted ? parse_exposition(text, *wanted) : parse_bare_count(text);
+    const auto parse = [&](std::string_view text) {
+      return wanted ? parse_exposition(text, *wanted) : parse_bare_count(text);
+    };
+    if (page) return Reply{page->read(parse).reading};
+    auto reading = parse(os::read_file(file, largest_page));
     reading.read_at = std::chrono::steady_clock::now();
     return Reply{std::move(reading)};
   });

@@ -45,10 +45,11 @@ Reply reply_from(model::WorkReading stats, const os::Peer& peer) {
 
 Poll by_page(const std::string& url, const Options& options) {
   return [page = Page{haproxy_csv_url(url), options}] {
-    const auto response = page.fetch();
-    auto stats = parse_haproxy_stats(response.body);
-    stats.own = page.visits();
-    return reply_from(std::move(stats), response.peer);
+    return page.read([&](std::string_view text) {
+      auto stats = parse_haproxy_stats(text);
+      stats.own = page.visits();
+      return stats;
+    });
   };
 }
 
@@ -56,14 +57,14 @@ Poll by_page(const std::string& url, const Options& options) {
 Poll by_socket(const std::string& address) {
   const bool is_path = address.starts_with('/') || address.starts_with('.');
   const auto port = address.substr(address.rfind(':') + 1);
-  if (!is_path && !(base::to_number<std::uint16_t>(port) && port != address && http::Client::parse(address))) {
+  if (!is_path && !(base::to_number<std::uint16_t>(port) && port != address && http::Url{address})) {
     throw base::ParseError{"expected a socket's path, HOST:PORT, or a URL that starts with http:// or https://"};
   }
   return [address, is_path] {
     const base::Instant deadline = std::chrono::steady_clock::now() + page_timeout;
     auto curl = new_client();
     if (is_path) curl.set(CURLOPT_UNIX_SOCKET_PATH, address.c_str());
-    const int socket = curl.connect(http::Client::parse(is_path ? "localhost" : address));
+    const int socket = curl.connect(http::Url{is_path ? "localhost" : address});
     const auto peer = os::peer_of(socket);
     const auto text =
         os::exchange(socket, frontends_command, largest_page, deadline - std::chrono::steady_clock::now());

@@ -102,6 +102,29 @@ void set_options(MYSQL* server, const MysqlLogin& login) {
 #endif
 }
 
+base::Trouble trouble_of_mysql(unsigned code) {
+  switch (code) {
+    case CR_CONNECTION_ERROR:
+    case CR_CONN_HOST_ERROR:
+      return base::Trouble::connection_refused;
+    case CR_UNKNOWN_HOST:
+      return base::Trouble::name_lookup;
+    case CR_SSL_CONNECTION_ERROR:
+      return base::Trouble::tls;
+    case ER_ACCESS_DENIED_ERROR:
+    case ER_ACCESS_DENIED_NO_PASSWORD_ERROR:
+    case ER_HOST_NOT_PRIVILEGED:
+    case ER_MUST_CHANGE_PASSWORD:
+    case ER_MUST_CHANGE_PASSWORD_LOGIN:
+      return base::Trouble::login_refused;
+    case ER_SPECIFIC_ACCESS_DENIED_ERROR:
+    case ER_TABLEACCESS_DENIED_ERROR:
+      return base::Trouble::permission_denied;
+    default:
+      return base::Trouble::other;
+  }
+}
+
 }  // namespace
 
 void start_mysql_library() {
@@ -130,10 +153,12 @@ MysqlConnection connect_to_mysql(const MysqlLogin& login) {
                            login["socket"], 0) != nullptr) {
     return server;
   }
-  if (attempt.lacks_tls) throw Refused{"the option file asks for TLS, which the server does not offer"};
+  if (attempt.lacks_tls)
+    throw Refused{"the option file asks for TLS, which the server does not offer", base::Trouble::tls};
   if (::mysql_errno(server.get()) == CR_PLUGIN_NOT_ALLOWED) {
     throw Refused{std::string{"this login could send the password in clear; use TLS or the server's socket ("} +
-                  ::mysql_error(server.get()) + ")"};
+                      ::mysql_error(server.get()) + ")",
+                  base::Trouble::login_refused};
   }
   throw_mysql_error(server.get());
 }
@@ -150,8 +175,8 @@ void throw_mysql_error(MYSQL* server) {
     throw ConnectionLost{message};
   if (is_client_error(server) ||
       is_among({ER_CON_COUNT_ERROR, ER_TOO_MANY_USER_CONNECTIONS, ER_USER_LIMIT_REACHED, ER_QUERY_INTERRUPTED}))
-    throw std::runtime_error{message};
-  throw Refused{message};
+    throw base::Failure{message, trouble_of_mysql(code)};
+  throw Refused{message, trouble_of_mysql(code)};
 }
 
 }  // namespace collectors

@@ -17,11 +17,11 @@ model::WorkReading parse_stub_status(std::string_view page) {
 
 Connect nginx(const Target& target, const Options& options) {
   return without_session([page = Page{target.address, options, os::small_file_limit}] {
-    const auto response = page.fetch();
-    auto reading = parse_stub_status(response.body);
-    reading.read_at = std::chrono::steady_clock::now();
-    reading.own = page.visits();
-    return Reply{std::move(reading), response.peer};
+    return page.read([&](std::string_view text) {
+      auto reading = parse_stub_status(text);
+      reading.own = page.visits();
+      return reading;
+    });
   });
 }
 

@@ -19,13 +19,15 @@ class Page {
   // Throws base::ParseError for a bad URL.
   Page(std::string url, const Options& options, std::size_t limit = largest_page);
 
-  // Throws unless the status is 200. Safe to call from any thread.
-  [[nodiscard]] http::Client::Response fetch() const;
+  // Fetches the page, and gives it to `parse`. Throws unless the status is 200. Safe to call from any thread.
+  [[nodiscard]] Reply read(const std::function<model::WorkReading(std::string_view)>& parse) const;
 
   // For a server that counts our visits with the users'.
   [[nodiscard]] model::WorkCounts visits() const;
 
  private:
+  [[nodiscard]] http::Client::Response fetch() const;
+
   std::string url_;
   std::optional<std::filesystem::path> netrc_;
   std::size_t limit_;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "collectors/fields.hpp"
+#include "collectors/servers/masking.hpp"
 #include "collectors/servers/postgres_dsn.hpp"
 #include "collectors/servers/replies.hpp"
 #include "collectors/servers/server.hpp"
@@ -74,8 +75,10 @@ model::WorkReading parse_show_stats(const PGresult* stats) {
 }
 
 Connect pgbouncer(const Target& target, const Options& /*options*/) {
-  const auto dsn = postgres_target(target.address, {{"dbname", "pgbouncer"}, {"port", "6432"}}).connection_string;
-  return [dsn, sessions = std::make_shared<std::atomic<int>>()] { return open_console(dsn, ++*sessions); };
+  return [console = postgres_target(target.address, {{"dbname", "pgbouncer"}, {"port", "6432"}}),
+          sessions = std::make_shared<std::atomic<int>>()] {
+    return connect_masking(console.password, [&] { return open_console(console.connection_string, ++*sessions); });
+  };
 }
 
 }  // namespace collectors

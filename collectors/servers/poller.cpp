@@ -17,7 +17,7 @@ bool is_ready(const std::future<Value>& future, base::Seconds timeout = {}) {
   return future.wait_for(timeout) == std::future_status::ready;
 }
 
-base::Outcome failure(std::string cause) { return {base::Health::failed, std::move(cause)}; }
+base::Outcome no_answer(std::string cause) { return {base::Health::failed, std::move(cause), base::Trouble::timeout}; }
 
 }  // namespace
 
@@ -53,7 +53,7 @@ void ServerPoller::ask(base::Instant now) {
   if (session_ && session_->answer.valid()) settle_open_question(now);
   std::erase_if(abandoned_, [](const auto& session) { return is_ready(session->answer); });
   if (abandoned_.size() >= most_sessions) {
-    outcome_ = failure(std::to_string(most_sessions) + " sessions are stuck; no more are opened until one ends");
+    outcome_ = no_answer(std::to_string(most_sessions) + " sessions are stuck; no more are opened until one ends");
     return;
   }
   if ((session_ && session_->answer.valid()) || now < not_before_) return;
@@ -72,7 +72,7 @@ base::Outcome ServerPoller::collect(model::Readings& readings, base::Seconds tim
   if (!std::exchange(just_asked_, false)) return outcome_;
   if (!is_ready(session_->answer, timeout)) {
     took_ = Clock::now() - asked_at_;
-    return outcome_ = failure(too_slow);
+    return outcome_ = no_answer(too_slow);
   }
 
   const auto answer = session_->answer.get();
@@ -86,12 +86,12 @@ void ServerPoller::settle_open_question(base::Instant now) {
   if (is_ready(session_->answer)) {
     // It is too old to publish, so asking again at once would only make a slow server work for nothing.
     auto late = session_->answer.get();
-    if (late.outcome.health == base::Health::up) late.outcome = failure(too_slow);
+    if (late.outcome.health == base::Health::up) late.outcome = no_answer(too_slow);
     record(late, asked_at_);
   } else if (now - asked_at_ >= abandon_after) {
     session_->connection->abandoned = true;
     abandoned_.push_back(std::move(session_));
-    record({.outcome = failure("the server stopped answering")}, now);
+    record({.outcome = no_answer("the server stopped answering")}, now);
   }
 }
 

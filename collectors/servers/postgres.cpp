@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "collectors/servers/masking.hpp"
 #include "collectors/servers/postgres_dsn.hpp"
 #include "collectors/servers/server.hpp"
 #include "os/socket.hpp"
@@ -29,6 +30,9 @@ constexpr auto count_columns = std::to_array<std::pair<PostgresCount, const char
     {PostgresCount::blocks_read, "blks_read"},
     {PostgresCount::sessions, "sessions"},
 });
+// These are SQLSTATE codes, which unlike the messages are the same in every language.
+constexpr auto insufficient_privilege = "42501";
+constexpr auto query_canceled = "57014";
 constexpr int counts_sessions_since = 140000;
 constexpr int times_out_at_once_since = 130000;
 
@@ -118,8 +122,10 @@ class PostgresSession {
     } catch (const std::exception& error) {
       if (!connection_.is_open()) throw ConnectionLost{"the connection to the server was lost"};
       ++shared_->own_rollbacks;
-      if (base::contains(error.what(), "permission denied")) throw Refused{one_line(error)};
-      throw std::runtime_error{one_line(error)};
+      const auto* of_server = dynamic_cast<const pqxx::sql_error*>(&error);
+      const std::string state = of_server == nullptr ? "" : of_server->sqlstate();
+      if (state == insufficient_privilege) throw Refused{one_line(error), base::Trouble::permission_denied};
+      throw base::Failure{one_line(error), state == query_canceled ? base::Trouble::timeout : base::Trouble::other};
     }
   }
 
@@ -142,7 +148,7 @@ class PostgresSession {
 };
 
 [[noreturn]] void explain_failure(Shared& shared, const std::string& message) {
-  const bool no_socket = base::contains(message, "No such file or directory");
+  const bool no_socket = trouble_in_connecting(message) == base::Trouble::missing_file;
   if (no_socket && shared.target.is_default && !shared.server_was_seen) throw base::Unavailable{"no local server"};
   shared.server_was_seen = true;
   throw_connection_failure(message);
@@ -161,7 +167,7 @@ Poll open_session(const std::shared_ptr<Shared>& shared) {
 Connect postgres(const Target& target, const Options& /*options*/) {
   auto shared = std::make_shared<Shared>();
   shared->target = postgres_target(target.address);
-  return [shared] { return open_session(shared); };
+  return [shared] { return connect_masking(shared->target.password, [&] { return open_session(shared); }); };
 }
 
 }  // namespace collectors

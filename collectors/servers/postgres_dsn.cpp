@@ -22,14 +22,29 @@ using Settings = std::map<std::string, std::string>;
   throw base::ParseError{"the connection string is malformed: " + std::string{cause}};
 }
 
+// Which setting libpq does not know. What looks like its name may be the rest of a password that was not escaped.
+std::string which_setting(std::string_view dsn, std::string_view message) {
+  const auto name = base::cut(base::cut(message, '"').second, '"').first;
+  const auto place = dsn.rfind(std::string{name} + "=");
+  if (name.empty() || place == std::string_view::npos) return "";
+  const auto before = base::lowercase(dsn.substr(0, place));
+  const bool is_plain =
+      base::lowercase(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == std::string::npos;
+  if (is_plain && !base::contains(before, "password") && !base::contains(dsn.substr(place), "@"))
+    return " \"" + std::string{name} + "\"";
+  return " at character " + std::to_string(place + 1) + ", whose name is not shown as it may be part of the password";
+}
+
 // libpq puts what it could not read in quotes, after the cause.
-std::string_view cause_alone(std::string_view message) {
+std::string cause_alone(std::string_view dsn, std::string_view message) {
   if (message.starts_with("missing \"=\"")) return "expected key=value pairs or a postgresql:// URI";
   if (message.starts_with("end of string reached")) return "an IPv6 address lacks its ]";
   if (message.starts_with("extra key/value") || message.starts_with("missing key/value")) {
     return "a URI query parameter is not key=value";
   }
-  return base::trim(message.substr(0, message.find('"')), " :\n");
+  const std::string cause{base::trim(message.substr(0, message.find('"')), " :\n")};
+  const bool is_unknown = cause == "invalid URI query parameter" || cause == "invalid connection option";
+  return cause + (is_unknown ? which_setting(dsn, message) : "");
 }
 
 Settings parse_settings(const std::string& dsn) {
@@ -37,7 +52,7 @@ Settings parse_settings(const std::string& dsn) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options{PQconninfoParse(dsn.c_str(), &error),
                                                                              &PQconninfoFree};
   const std::unique_ptr<char, decltype(&PQfreemem)> message{error, &PQfreemem};
-  if (!options) malformed(message ? cause_alone(message.get()) : "out of memory");
+  if (!options) malformed(message ? cause_alone(dsn, message.get()) : "out of memory");
 
   Settings settings;
   for (const auto* option = options.get(); option->keyword != nullptr; ++option) {
@@ -137,17 +152,40 @@ PostgresTarget postgres_target(const std::string& dsn, const Settings& defaults)
     if (setting.first != "port" || !settings.contains("service")) settings.insert(setting);  // a service has its own
   }
   add_our_settings(settings);
-  return {to_connection_string(settings), trimmed.empty() && !environment_names_a_server()};
+  return {
+      to_connection_string(settings), trimmed.empty() && !environment_names_a_server(),
+      settings.contains("password") ? settings.at("password") : std::string{os::environment_variable("PGPASSWORD")}};
 }
 
-// libpq gives no error code for a failed connection, only words.
+base::Trouble trouble_in_connecting(std::string_view message) {
+  using enum base::Trouble;
+  constexpr auto signs = std::to_array<std::pair<std::string_view, base::Trouble>>({
+      {"Connection refused", connection_refused},
+      {"ermission denied", permission_denied},
+      {"No such file or directory", missing_file},
+      {"authentication failed", login_refused},
+      {"no password supplied", login_refused},
+      {"no pg_hba.conf entry", login_refused},
+      {"certificate", tls},
+      {"does not exist", unknown_account},
+      {"timed out", timeout},
+      {"could not translate host name", name_lookup},
+      {"SSL", tls},
+  });
+  for (const auto& [sign, trouble] : signs) {
+    if (base::contains(message, sign)) return trouble;
+  }
+  return other;
+}
+
 void throw_connection_failure(const std::string& message) {
   const auto has_any = [&](std::initializer_list<const char*> phrases) {
     return std::ranges::any_of(phrases, [&](const char* words) { return base::contains(message, words); });
   };
+  const auto trouble = trouble_in_connecting(message);
   const bool will_pass = has_any({"the database system is", "too many", "connection slots", "no more connections"});
-  if (has_any({"FATAL:", "ERROR:", "no password supplied"}) && !will_pass) throw Refused{message};
-  throw std::runtime_error{message};
+  if (has_any({"FATAL:", "ERROR:", "no password supplied"}) && !will_pass) throw Refused{message, trouble};
+  throw base::Failure{message, trouble};
 }
 
 }  // namespace collectors

@@ -3,20 +3,26 @@
 #include <map>
 #include <string>
 
+#include "base/trouble.hpp"
+
 namespace collectors {
 
 struct PostgresTarget {
   std::string connection_string;  // may hold the password
   bool is_default = false;        // nobody named a server, so there may well be none
+  std::string password;           // to be masked; empty if libpq takes it from a file
 };
 
 inline bool is_postgres_uri(std::string_view text) {
   return text.starts_with("postgres://") || text.starts_with("postgresql://");
 }
 
-// Checks the user's connection string and adds our settings. An error never quotes any of it, as a string that is
-// malformed can have its password anywhere.
+// Checks the user's connection string and adds our settings. An error quotes at most a setting's name, as a
+// string that is malformed can have its password anywhere.
 PostgresTarget postgres_target(const std::string& dsn, const std::map<std::string, std::string>& defaults = {});
+
+// libpq gives no error code for a failed connection, only words.
+base::Trouble trouble_in_connecting(std::string_view message);
 
 // As Refused, if only a person can mend it.
 [[noreturn]] void throw_connection_failure(const std::string& message);

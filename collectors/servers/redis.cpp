@@ -2,6 +2,7 @@
 #include <map>
 
 #include "collectors/fields.hpp"
+#include "collectors/servers/masking.hpp"
 #include "collectors/servers/page.hpp"
 #include "collectors/servers/redis_address.hpp"
 #include "collectors/servers/replies.hpp"
@@ -24,16 +25,17 @@ std::string redis_command(const std::vector<std::string>& words) {
 
 // The server's own words are never passed on, as an unknown command's error repeats its arguments.
 [[noreturn]] void throw_redis_error(std::string_view error) {
-  static const std::map<std::string_view, const char*> refusals{
-      {"NOAUTH", "the server needs a password"},
-      {"WRONGPASS", "the server refused the user or the password"},
-      {"ERR invalid password", "the server refused the password"},
-      {"ERR AUTH", "we sent a password, and the server has none"},
-      {"NOPERM", "the user may not run INFO; grant it +info"},
-      {"DENIED", "the server is in protected mode, and takes only local connections"},
-      {"ERR unknown command", "the server has no INFO or no AUTH command"}};
-  for (const auto& [start, cause] : refusals) {
-    if (error.starts_with(start)) throw Refused{cause};
+  using enum base::Trouble;
+  static const std::map<std::string_view, std::pair<const char*, base::Trouble>> refusals{
+      {"NOAUTH", {"the server needs a password", login_refused}},
+      {"WRONGPASS", {"the server refused the user or the password", login_refused}},
+      {"ERR invalid password", {"the server refused the password", login_refused}},
+      {"ERR AUTH", {"we sent a password, and the server has none", login_refused}},
+      {"NOPERM", {"the user may not run INFO; grant it +info", permission_denied}},
+      {"DENIED", {"the server is in protected mode, and takes only local connections", permission_denied}},
+      {"ERR unknown command", {"the server has no INFO or no AUTH command", other}}};
+  for (const auto& [start, refusal] : refusals) {
+    if (error.starts_with(start)) throw Refused{refusal.first, refusal.second};
   }
   if (error.starts_with("BUSY")) throw std::runtime_error{"the server is busy with a script"};
   if (error.starts_with("ERR max number")) throw std::runtime_error{"the server has no room for another client"};
@@ -50,7 +52,7 @@ http::Connection connect_to_redis(const RedisAddress& address) {
     if (!path.empty()) curl.set(option, path.c_str());
   }
   const std::string scheme = address.uses_tls ? "https://" : "http://";
-  return {std::move(curl), http::Client::parse(scheme + address.host + ":" + address.port)};
+  return {std::move(curl), http::Url{scheme + address.host + ":" + address.port}};
 }
 
 std::optional<std::string> redis_password(const RedisAddress& address) {
@@ -61,9 +63,9 @@ std::optional<std::string> redis_password(const RedisAddress& address) {
 
 class RedisSession {
  public:
-  RedisSession(const RedisAddress& address, std::shared_ptr<std::atomic<std::uint64_t>> own_commands)
+  RedisSession(const RedisAddress& address, const std::optional<std::string>& password,
+               std::shared_ptr<std::atomic<std::uint64_t>> own_commands)
       : server_{connect_to_redis(address)}, own_commands_{std::move(own_commands)} {
-    const auto password = redis_password(address);
     if (!address.user.empty()) {
       ask({"AUTH", address.user, password.value_or("")});
     } else if (password) {
@@ -141,7 +143,10 @@ model::WorkReading parse_redis_info(std::string_view info) {
 Connect redis(const Target& target, const Options& /*options*/) {
   return [address = parse_redis_address(target.address),
           own_commands = std::make_shared<std::atomic<std::uint64_t>>()]() -> Poll {
-    return [session = std::make_shared<RedisSession>(address, own_commands)] { return session->read(); };
+    const auto password = redis_password(address);
+    return connect_masking(password.value_or(""), [&]() -> Poll {
+      return [session = std::make_shared<RedisSession>(address, password, own_commands)] { return session->read(); };
+    });
   };
 }
 

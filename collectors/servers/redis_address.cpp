@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto redis_forms = "expected a socket's path, HOST:PORT, or a URL that starts with redis:// or rediss://";
 
-std::optional<std::string> url_part(const http::Client::Url& url, CURLUPart part, unsigned flags = CURLU_URLDECODE) {
+std::optional<std::string> url_part(const http::Url& url, CURLUPart part, unsigned flags = CURLU_URLDECODE) {
   char* text = nullptr;
   ::curl_url_get(url.get(), part, &text, flags);
   const std::unique_ptr<char, void (*)(void*)> owned{text, ::curl_free};
@@ -39,7 +39,7 @@ void read_redis_options(RedisAddress& address, std::string_view query) {
 // A password with a / or a # in it would otherwise pass for a host, and be sent to the name server.
 void read_redis_host(RedisAddress& address, std::string_view place) {
   const auto [authority, database] = base::cut(place, '/');
-  const auto url = http::Client::parse("http://" + std::string{authority});
+  const http::Url url{"http://" + std::string{authority}};
   if (!url || base::contains(place, "#") || !(database.empty() || base::to_number<unsigned>(database))) {
     throw base::ParseError{redis_forms};
   }

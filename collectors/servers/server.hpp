@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <variant>
 
+#include "base/trouble.hpp"
 #include "collectors/collector.hpp"
 #include "os/socket.hpp"
 
@@ -39,8 +40,8 @@ struct ConnectionLost : std::runtime_error {
 };
 
 // The server is there and said no. It logs each such attempt, and only a person can mend the cause.
-struct Refused : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct Refused : base::Failure {
+  using base::Failure::Failure;
 };
 
 }  // namespace collectors

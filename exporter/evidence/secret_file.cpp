@@ -9,7 +9,8 @@ namespace exporter {
 std::string secret_in(const std::filesystem::path& path) {
   const auto text = os::read_users_file(path, os::small_file_limit);
   const auto secret = base::trim(base::without_byte_order_mark(text), "\r\n");
-  if (secret.empty() || secret.find_first_of("\r\n") != std::string_view::npos) {
+  if (base::trim(secret).empty()) throw base::ParseError{path.string() + " must hold one line, and is blank"};
+  if (secret.find_first_of("\r\n") != std::string_view::npos) {
     throw base::ParseError{path.string() + " must hold one line"};
   }
   return std::string{secret};

@@ -11,8 +11,6 @@
 namespace exporter {
 namespace {
 
-constexpr std::size_t longest_cause = 300;
-
 std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_since_epoch().count()); }
 
 [[noreturn]] void explain_status(const PrometheusClient::Answer& reply, const JsonInput& answer) {
@@ -27,7 +25,7 @@ std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_
                     status)};
   }
   if (answer.contains("error") && answer["error"].is_string()) {
-    throw std::runtime_error{"Prometheus says: " + answer["error"].get<std::string>().substr(0, longest_cause)};
+    throw std::runtime_error{"Prometheus says: " + reply.quote(answer["error"].get<std::string>())};
   }
   throw std::runtime_error{fmt::format("--prometheus.url does not lead to Prometheus's API (HTTP {})", status)};
 }
@@ -44,7 +42,7 @@ void read_data(const PrometheusClient::Answer& answer, const std::function<void(
     // As when one of Thanos's stores is down, and the answer is partial.
     for (const auto& warning : document.value("warnings", JsonInput::array())) {
       if (const auto text = warning.get<std::string>(); !text.starts_with("PromQL info"))
-        spdlog::warn("Prometheus warns: {}", base::to_printable(text));
+        spdlog::warn("Prometheus warns: {}", answer.quote(text));
     }
     read(document["data"]);
   } catch (const JsonInput::exception&) {

@@ -15,8 +15,8 @@ namespace {
 constexpr long connect_timeout_seconds = 10;
 constexpr long answer_timeout_seconds = 130;  // Prometheus gives up on a query after 120
 
-std::vector<std::string> headers_of(const PrometheusOptions& options) {
-  auto headers = options.headers;
+std::vector<std::string> secret_headers_of(const PrometheusOptions& options) {
+  std::vector<std::string> headers;
   if (!options.header_file) return headers;
   const auto text = os::read_users_file(*options.header_file, os::small_file_limit);
   try {
@@ -54,24 +54,20 @@ std::string parse_header(std::string_view text) {
 
 PrometheusClient::PrometheusClient(const PrometheusOptions& options) : base_{base::trim(*options.url, "/ ")} {
   require_tls_if_expected(options, base_);
-  for (const auto& header : headers_of(options))
-    headers_.reset(::curl_slist_append(headers_.release(), header.c_str()));
-  http_.set(CURLOPT_HTTPHEADER, headers_.get());
+  for (const auto& header : options.headers) http_.add_users_header(header, false);
+  for (const auto& header : secret_headers_of(options)) http_.add_users_header(header, true);
   http_.set(CURLOPT_CONNECTTIMEOUT, connect_timeout_seconds);
   http_.set(CURLOPT_TIMEOUT, answer_timeout_seconds);
   http_.set(CURLOPT_ACCEPT_ENCODING, "");
   http_.set(CURLOPT_USERAGENT, ("mitigation_exporter/" + std::string{version()}).c_str());
-  if (options.username) http_.set(CURLOPT_USERNAME, options.username->c_str());
-  if (options.password_file) http_.set(CURLOPT_PASSWORD, secret_in(*options.password_file).c_str());
+  if (options.username)
+    http_.use_password(*options.username, options.password_file ? secret_in(*options.password_file) : "");
   if (options.ca_file) http_.set(CURLOPT_CAINFO, options.ca_file->c_str());
-  if (options.token_file) {
-    http_.set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-    http_.set(CURLOPT_XOAUTH2_BEARER, secret_in(*options.token_file).c_str());
-  }
+  if (options.token_file) http_.use_bearer_token(secret_in(*options.token_file));
 }
 
 PrometheusClient::Answer PrometheusClient::get(const std::string& path, const Parameters& parameters) {
-  const auto url = http::Client::parse(base_ + path);
+  const http::Url url{base_ + path};
   if (!url || base_.find_first_of("?#") != std::string::npos) {
     throw base::ParseError{"--prometheus.url: expected a URL such as http://prometheus:9090"};
   }
@@ -82,6 +78,8 @@ PrometheusClient::Answer PrometheusClient::get(const std::string& path, const Pa
 
   try {
     return http_.get(url, largest_answer);
+  } catch (const http::LoginInClear& error) {
+    throw base::ParseError{std::string{"--prometheus.url: "} + error.what()};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error{std::string{"cannot ask Prometheus: "} + error.what()};
   }

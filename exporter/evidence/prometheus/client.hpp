@@ -25,7 +25,6 @@ class PrometheusClient {
 
  private:
   std::string base_;
-  std::unique_ptr<curl_slist, decltype(&::curl_slist_free_all)> headers_{nullptr, &::curl_slist_free_all};
   http::Client http_;
 };
 

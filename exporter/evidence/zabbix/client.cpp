@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "exporter/evidence/secret_file.hpp"
 #include "exporter/version.hpp"
 
@@ -15,16 +14,15 @@ namespace {
 constexpr long zabbix_connect_seconds = 10;
 constexpr long zabbix_answer_seconds = 130;
 constexpr std::size_t largest_zabbix_answer = std::size_t{32} << 20U;
-constexpr std::size_t longest_zabbix_cause = 300;
 
 constexpr std::pair oldest_zabbix{6, 0};
 // The header came with 6.4, and "auth" went with 7.2. Apache often drops the header, and 7.0 logs each "auth".
 constexpr std::pair first_zabbix_with_bearer{7, 0};
 
-http::Client::Url endpoint_of(const ZabbixOptions& options) {
+http::Url endpoint_of(const ZabbixOptions& options) {
   constexpr auto script = "/api_jsonrpc.php";
   const std::string given{base::trim(*options.url, "/ ")};
-  auto url = http::Client::parse(given.ends_with(script) ? given : given + script);
+  http::Url url{given.ends_with(script) ? given : given + script};
   if (!url || given.find_first_of("?#") != std::string::npos)
     throw base::ParseError{"--zabbix.url: expected a URL such as https://monitor/zabbix"};
   if (options.ca_file && !base::lowercase(given).starts_with("https://"))
@@ -56,18 +54,14 @@ std::string_view fault_in(const http::Client::Response& reply) {
 
 ZabbixClient::ZabbixClient(const ZabbixOptions& options)
     : url_{endpoint_of(options)}, token_{zabbix_token_in(*options.token_file)} {
-  add_header("Content-Type: application/json-rpc");
+  http_.will_send(token_);
+  http_.add_header("Content-Type: application/json-rpc");
   http_.set(CURLOPT_CONNECTTIMEOUT, zabbix_connect_seconds);
   http_.set(CURLOPT_TIMEOUT, zabbix_answer_seconds);
   http_.set(CURLOPT_ACCEPT_ENCODING, "");
   http_.set(CURLOPT_USERAGENT, ("mitigation_exporter/" + std::string{version()}).c_str());
   if (options.ca_file) http_.set(CURLOPT_CAINFO, options.ca_file->c_str());
   place_token();
-}
-
-void ZabbixClient::add_header(const std::string& header) {
-  headers_.reset(::curl_slist_append(headers_.release(), header.c_str()));
-  http_.set(CURLOPT_HTTPHEADER, headers_.get());
 }
 
 void ZabbixClient::place_token() {
@@ -82,7 +76,7 @@ void ZabbixClient::place_token() {
   if (std::pair{*major, *minor} < first_zabbix_with_bearer) {
     envelope_["auth"] = token_;
   } else {
-    add_header("Authorization: Bearer " + token_);
+    http_.add_header("Authorization: Bearer " + token_);
   }
 }
 
@@ -94,6 +88,8 @@ JsonInput ZabbixClient::call(const std::string& method, const JsonInput& paramet
   http::Client::Response reply;
   try {
     reply = http_.post(url_, request.dump(-1, ' ', false, JsonInput::error_handler_t::replace), largest_zabbix_answer);
+  } catch (const http::LoginInClear& error) {
+    throw base::ParseError{std::string{"--zabbix.url: "} + error.what()};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error{std::string{"cannot ask Zabbix: "} + error.what()};
   }
@@ -109,18 +105,14 @@ JsonInput ZabbixClient::call(const std::string& method, const JsonInput& paramet
 
 void ZabbixClient::explain(const http::Client::Response& reply, const JsonInput& answer) const {
   if (!answer.contains("error")) throw std::runtime_error{fmt::format("{} (HTTP {})", fault_in(reply), reply.status)};
-  auto cause = text_at(answer["error"], "message") + " " + text_at(answer["error"], "data");
-  for (auto place = cause.find(token_); place != std::string::npos; place = cause.find(token_, place + 3))
-    cause.replace(place, token_.size(), "***");
+  const auto cause = text_at(answer["error"], "message") + " " + text_at(answer["error"], "data");
   const bool is_login = base::contains(cause, "Not authori") || base::contains(cause, "re-login") ||
                         base::contains(cause, "token expired");
   const auto* remedy =
       envelope_.contains("auth")
           ? " Check the token in --zabbix.token-file."
           : " Check the token in --zabbix.token-file, and that the web server passes on the Authorization header.";
-  throw std::runtime_error{fmt::format("Zabbix says: {}{}",
-                                       base::to_printable(base::trim(cause).substr(0, longest_zabbix_cause)),
-                                       is_login ? remedy : "")};
+  throw std::runtime_error{fmt::format("Zabbix says: {}{}", reply.quote(cause), is_login ? remedy : "")};
 }
 
 }  // namespace exporter

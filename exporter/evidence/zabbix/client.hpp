@@ -15,14 +15,12 @@ class ZabbixClient {
   JsonInput call(const std::string& method, const JsonInput& parameters);
 
  private:
-  void add_header(const std::string& header);
   void place_token();
   [[noreturn]] void explain(const http::Client::Response& reply, const JsonInput& answer) const;
 
-  http::Client::Url url_;
+  http::Url url_;
   std::string token_;
   JsonInput envelope_{{"jsonrpc", "2.0"}, {"id", 1}};
-  std::unique_ptr<curl_slist, decltype(&::curl_slist_free_all)> headers_{nullptr, &::curl_slist_free_all};
   http::Client http_;
 };
 
