@@ -15,9 +15,9 @@ namespace {
 std::unique_ptr<os::Helper> drop_privileges_and_fork_partner(const Settings& settings) {
   os::drop_capabilities();
   std::unique_ptr<os::Helper> partner;
-  // Without one, its probe says so.
   if (!settings.probes_off.contains(model::probe::context_switch)) {
-    base::attempt([&] { partner = probes::start_switch_partner(); });
+    const auto outcome = base::attempt([&] { partner = probes::start_switch_partner(); });
+    if (!partner) spdlog::warn("the context_switch probe's helper process cannot be started: {}", outcome.cause);
   }
   return partner;
 }
@@ -26,8 +26,11 @@ std::unique_ptr<os::Helper> drop_privileges_and_fork_partner(const Settings& set
 model::Tracker::Settings tracking_with_replicas(const Settings& settings) {
   auto tracking = settings.tracking;
   const bool forecasts = settings.command == Command::forecast || settings.command == Command::serve;
-  if (forecasts && !settings.probes_off.contains(model::probe::safe_ret))
-    base::attempt([&] { tracking.replica_losses = probes::time_all_thunks(); });
+  if (forecasts && !settings.probes_off.contains(model::probe::safe_ret)) {
+    const auto outcome = base::attempt([&] { tracking.replica_losses = probes::time_all_thunks(); });
+    if (outcome.health == base::Health::failed)
+      spdlog::warn("forecasts lack this CPU's own timings of the thunks: {}", outcome.cause);
+  }
   return tracking;
 }
 

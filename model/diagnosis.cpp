@@ -6,23 +6,28 @@ namespace model {
 namespace {
 
 // A server may repeat its address, a user or a database in any wording, so none of its words are kept.
-std::string kind_of_failure(const std::string& cause) {
-  constexpr auto kinds = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"connection refused,couldn't connect,can't connect", "the connection was refused"},
-      {"permission denied", "permission was denied"},
-      {"no such file", "a socket or a file is missing"},
-      {"authentication,access denied,password,wrongpass,noauth,http 401,http 403", "the login was refused"},
-      {"does not exist,unknown database", "the user or the database does not exist"},
-      {"no answer,in time,stopped answering,are stuck,timed out,timeout", "it did not answer in time"},
-      {"resolve,translate host,unknown server host", "its name could not be looked up"},
-      {"certificate,ssl,tls", "TLS failed"},
-  });
-  const auto text = base::lowercase(cause);
-  for (const auto& [signs, kind] : kinds) {
-    if (std::ranges::any_of(base::split(signs, ","), [&](auto sign) { return base::contains(text, sign); }))
-      return std::string{kind};
+std::string kind_of_failure(const base::Outcome& outcome) {
+  switch (outcome.trouble) {
+    case base::Trouble::connection_refused:
+      return "the connection was refused";
+    case base::Trouble::permission_denied:
+      return "permission was denied";
+    case base::Trouble::missing_file:
+      return "a socket or a file is missing";
+    case base::Trouble::login_refused:
+      return "the login was refused";
+    case base::Trouble::unknown_account:
+      return "the user or the database does not exist";
+    case base::Trouble::timeout:
+      return "it did not answer in time";
+    case base::Trouble::name_lookup:
+      return "its name could not be looked up";
+    case base::Trouble::tls:
+      return "TLS failed";
+    case base::Trouble::other:
+      break;
   }
-  return cause.empty() ? "" : "the cause is left out, as it may name the server";
+  return outcome.cause.empty() ? "" : "the cause is left out, as it may name the server";
 }
 
 // Our own causes name no server, but they may name a folder of the user's.
@@ -39,7 +44,7 @@ std::map<std::string, CollectorStatus> anonymous_collectors(const std::map<std::
   std::map<std::string, int> counts;
   for (auto [name, status] : collectors) {
     if (status.abandoned_sessions) {
-      status.outcome.cause = kind_of_failure(status.outcome.cause);
+      status.outcome.cause = kind_of_failure(status.outcome);
     } else {
       drop_private_paths(status.outcome);
     }

@@ -122,8 +122,11 @@ bool path_exists(const std::filesystem::path& path) {
 
 bool has_entries(const std::filesystem::path& folder) {
   if (const auto* texts = FileCopies::for_use(FileCopies::Use::stand_in)) return !entries_among(*texts, folder).empty();
-  std::error_code no_such_folder;
-  return std::filesystem::directory_iterator{folder, no_such_folder} != std::filesystem::directory_iterator{};
+  std::error_code error;
+  const std::filesystem::directory_iterator first{folder, error};
+  if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory)
+    cannot_read(folder, error.value());
+  return first != std::filesystem::directory_iterator{};
 }
 
 std::vector<std::string> list_folder(const std::filesystem::path& path, std::size_t limit) {

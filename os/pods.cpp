@@ -1,6 +1,7 @@
 #include "os/pods.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "base/attempt.hpp"
@@ -23,6 +24,11 @@ constexpr std::string_view decimal_digits = "0123456789";
 constexpr std::size_t shortest_template_hash = 6;
 constexpr std::size_t schedule_digits = 8;  // a CronJob's minutes since 1970
 
+constexpr std::string_view hex_letters = "0123456789abcdef";
+constexpr std::size_t shortest_long_id = 16;
+constexpr std::string_view task_letters = "0123456789abcdefghijklmnopqrstuvwxyz";
+constexpr std::size_t task_suffix_length = 8;
+
 // Takes the part after the last dash off, if it is long enough and has only these letters.
 bool drop_last_part(std::string_view& name, std::string_view letters, std::size_t shortest,
                     std::size_t longest = longest_generated_name) {
@@ -32,6 +38,46 @@ bool drop_last_part(std::string_view& name, std::string_view letters, std::size_
   if (length < shortest || length > longest) return false;
   name = name.substr(0, dash);
   return true;
+}
+
+bool consists_of(std::string_view part, std::string_view letters, std::size_t shortest) {
+  return part.size() >= shortest && part.find_first_not_of(letters) == std::string_view::npos;
+}
+
+bool has_digit(std::string_view part) { return part.find_first_of(decimal_digits) != std::string_view::npos; }
+
+// A UUID without its dashes, or Spark's ID for an application.
+bool is_long_id(std::string_view part) { return consists_of(part, hex_letters, shortest_long_id) && has_digit(part); }
+
+// A schedule's time, a hash, or the start of a UUID.
+bool is_stamp(std::string_view part) { return consists_of(part, hex_letters, schedule_digits) && has_digit(part); }
+
+bool is_stamp_or_suffix(std::string_view part) {
+  return is_stamp(part) || (part.size() == random_suffix_length && consists_of(part, random_letters, 1));
+}
+
+// What follows the part that names a run is of that run too. The first part always stays.
+std::string_view before_first(std::string_view name, bool (*is_made_up)(std::string_view)) {
+  for (auto dash = name.find('-', 1); dash != std::string_view::npos; dash = name.find('-', dash + 1)) {
+    if (is_made_up(base::cut(name.substr(dash + 1), '-').first)) return name.substr(0, dash);
+  }
+  return name;
+}
+
+// For a pod whose name does not end in Kubernetes' own suffix.
+std::string_view workload_of_unsuffixed(std::string_view name) {
+  // Argo and Tekton put the step's name after the run's, and then a hash or "pod".
+  if (name.ends_with("-pod") || drop_last_part(name, decimal_digits, shortest_template_hash))
+    return before_first(name, is_stamp_or_suffix);
+  const auto last = name.substr(name.rfind('-') + 1);
+  // A StatefulSet's ordinal. The rest was chosen by a person, unless it is one of Spark's executors.
+  if (last.size() < name.size() && consists_of(last, decimal_digits, 1)) {
+    drop_last_part(name, decimal_digits, 1);
+    return before_first(name, is_long_id);
+  }
+  // Airflow and GitLab add eight random letters and digits.
+  if (has_digit(last)) drop_last_part(name, task_letters, task_suffix_length, task_suffix_length);
+  return before_first(name, is_stamp);
 }
 
 // A static pod's UID is a hash. Any other has dashes, which the systemd driver spells as underscores.
@@ -51,18 +97,19 @@ std::string_view workload_of_pod(std::string_view name) {
   if (is_cut) {
     name = base::trim(name.substr(0, name.size() - random_suffix_length), "-");
   } else if (!drop_last_part(name, random_letters, random_suffix_length, random_suffix_length)) {
-    drop_last_part(name, decimal_digits, 1);  // a StatefulSet's ordinal
-    return name;
+    return workload_of_unsuffixed(name);
   }
-  if (!drop_last_part(name, hash_letters, is_cut ? 1 : shortest_template_hash)) {
-    drop_last_part(name, decimal_digits, is_cut ? 1 : schedule_digits);
-  }
+  if (drop_last_part(name, hash_letters, is_cut ? 1 : shortest_template_hash)) return name;  // a Deployment's
+  if (const auto job = before_first(name, is_stamp); job != name) return job;
+  if (is_cut) drop_last_part(name, decimal_digits, 1);  // what is left of a CronJob's time
   return name;
 }
 
 std::optional<std::string> workload_in_cgroups(std::string_view cgroups, const std::filesystem::path& container_logs) {
   std::vector<std::string> links;
-  if (base::contains(cgroups, "pod")) base::attempt([&] { links = list_folder(container_logs, most_container_logs); });
+  // Without the links, a pod is still counted, under the ID of its container.
+  if (base::contains(cgroups, "pod"))
+    std::ignore = base::attempt([&] { links = list_folder(container_logs, most_container_logs); });
   for (const std::string_view link : links) {
     const auto parts = base::split(link, "_");  // POD_NAMESPACE_CONTAINER-ID.log
     if (parts.size() != 3) continue;

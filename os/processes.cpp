@@ -7,31 +7,35 @@
 #include <limits>
 #include <utility>
 
-#include "base/attempt.hpp"
+#include "base/errors.hpp"
 #include "base/text.hpp"
+#include "base/trouble.hpp"
 #include "base/utf8.hpp"
 #include "os/file.hpp"
 #include "os/pods.hpp"
+#include "os/services.hpp"
 
 namespace os {
 namespace {
 
-constexpr std::size_t container_id_length = 64;
-constexpr std::size_t short_id_length = 12;  // as `docker ps` and `crictl ps` show it
 constexpr std::uint64_t kernel_thread_flag = 0x00200000;
 constexpr std::size_t most_processes = 200000;
 // Listening sockets come first. The rest may be millions, which the kernel then never formats.
 constexpr std::size_t listeners_size = std::size_t{256} << 10U;
 
-std::optional<std::string> container_named_by(std::string_view group) {
-  for (const auto part : base::split(group, "-.:")) {
-    if (part.size() == container_id_length && part.find_first_not_of("0123456789abcdef") == std::string_view::npos) {
-      return "container " + std::string{part.substr(0, short_id_length)};
-    }
+// A process may end at any moment, or be hidden from us, and neither is a fault. Any other failure, such as a lack of
+// descriptors, must not pass for that.
+template <typename Read>
+auto unless_gone(const Read& read) -> std::optional<decltype(read())> {
+  try {
+    return read();
+  } catch (const std::system_error& error) {
+    const auto trouble = base::trouble_in(error);
+    if (error.code() == std::errc::no_such_process || trouble == base::Trouble::missing_file ||
+        trouble == base::Trouble::permission_denied)
+      return std::nullopt;
+    throw;
   }
-  const bool is_machine = group.starts_with("machine-") && group.ends_with(".scope");
-  if (is_machine || group.starts_with("lxc.payload")) return std::string{group};
-  return std::nullopt;
 }
 
 template <typename Texts>
@@ -77,48 +81,29 @@ ProcessStat parse_process_stat(std::string_view text) {
           fields[minflt] + fields[cminflt] + fields[majflt] + fields[cmajflt]};
 }
 
-std::optional<std::string> service_in_cgroups(std::string_view cgroups) {
-  std::optional<std::string> unit;
-  for (const auto line : base::lines(cgroups)) {
-    for (const auto group : base::split(base::cut(base::cut(line, ':').second, ':').second, "/")) {
-      // A container may lie inside its runtime's service, and have services inside it.
-      if (auto container = container_named_by(group)) return container;
-      // A user's whole desktop is under user@.service, which says less than the program's name.
-      if (!unit && group.ends_with(".service") && !group.starts_with("user@")) unit = group;
-    }
-  }
-  return unit;
-}
-
 FollowedProcess::FollowedProcess(const std::filesystem::path& procfs, int process)
     : stat_{procfs / std::to_string(process) / "stat"},
       children_{procfs / std::to_string(process) / "task" / std::to_string(process) / "children"} {}
 
 std::optional<ProcessStat> FollowedProcess::stat() {
-  std::optional<ProcessStat> parsed;
-  base::attempt([&] { parsed = parse_process_stat(stat_.read()); });
+  auto parsed = unless_gone([&] { return parse_process_stat(stat_.read()); });
   // Where another process has taken the ID, the old list would just stay empty.
   if (parsed && std::exchange(started_, parsed->started) != parsed->started) children_.close();
   return parsed;
 }
 
 std::optional<std::vector<int>> FollowedProcess::children() {
-  std::optional<std::vector<int>> ids;
-  base::attempt([&] { ids = ids_among(base::words(children_.read(table_file_limit))); });
-  return ids;
+  return unless_gone([&] { return ids_among(base::words(children_.read(table_file_limit))); });
 }
 
 std::optional<std::string> Processes::read(int process, const std::string& file) const {
-  std::optional<std::string> text;
-  base::attempt(
-      [&] { text = read_file(procfs_.string() + "/" + std::to_string(process) + "/" + file, table_file_limit); });
-  return text;
+  return unless_gone(
+      [&] { return read_file(procfs_.string() + "/" + std::to_string(process) + "/" + file, table_file_limit); });
 }
 
 std::optional<ProcessStat> Processes::stat(int process) const {
-  std::optional<ProcessStat> parsed;
-  if (const auto text = read(process, "stat")) base::attempt([&] { parsed = parse_process_stat(*text); });
-  return parsed;
+  const auto text = read(process, "stat");
+  return text ? std::optional{parse_process_stat(*text)} : std::nullopt;
 }
 
 std::optional<unsigned> Processes::owner(int process) const {
@@ -131,9 +116,9 @@ std::optional<unsigned> Processes::owner(int process) const {
 }
 
 std::vector<int> Processes::threads(int process) const {
-  std::vector<int> ids;
-  base::attempt([&] { ids = ids_among(list_folder(procfs_ / std::to_string(process) / "task", most_processes)); });
-  return ids;
+  const auto names =
+      unless_gone([&] { return list_folder(procfs_ / std::to_string(process) / "task", most_processes); });
+  return names ? ids_among(*names) : std::vector<int>{};
 }
 
 std::vector<int> Processes::children(int process, int thread) const {
@@ -199,9 +184,10 @@ std::vector<unsigned> Processes::owners_of_port(std::uint16_t port) const {
   std::array<char, 8> suffix{};
   std::snprintf(suffix.data(), suffix.size(), ":%04X", port);
   std::vector<unsigned> owners;
-  for (const auto* file : {"net/tcp", "net/tcp6"}) {
-    std::string table;
-    base::attempt([&] { table = read_file_start(procfs_ / file, listeners_size); });
+  // A kernel without IPv6 has no table for it.
+  for (const auto& table :
+       {read_file_start(procfs_ / "net/tcp", listeners_size),
+        path_exists(procfs_ / "net/tcp6") ? read_file_start(procfs_ / "net/tcp6", listeners_size) : ""}) {
     for (const auto line : base::lines(table)) {
       const auto cells = base::words(line);
       if (cells.size() <= uid + 1 || cells[socket_state] != "0A" || !cells[local_address].ends_with(suffix.data()))

@@ -56,9 +56,6 @@ struct ProcessStat {
 };
 ProcessStat parse_process_stat(std::string_view text);
 
-// The systemd service or the container that a process's `cgroup` file names.
-std::optional<std::string> service_in_cgroups(std::string_view cgroups);
-
 // What a process asked for, or a seccomp filter forced on it. What the kernel does for every process is left out.
 struct SpeculationRestrictions {
   bool store_bypass = false;       // SSBD
@@ -72,7 +69,7 @@ class FollowedProcess {
   FollowedProcess(const std::filesystem::path& procfs, int process);
 
   std::optional<ProcessStat> stat();
-  // Those of its first thread, as of the last stat(). Nothing if they cannot be read.
+  // Those of its first thread, as of the last stat(). Nothing if it has ended, or the kernel has no list.
   std::optional<std::vector<int>> children();
 
  private:
@@ -89,6 +86,7 @@ class Processes {
       : procfs_{std::move(procfs)}, container_logs_{std::move(container_logs)} {}
 
   // Each gives nothing, or nothing in the list, for a process that has ended or is hidden from us.
+  // Any other failure is thrown.
   [[nodiscard]] std::optional<ProcessStat> stat(int process) const;
   [[nodiscard]] std::optional<unsigned> owner(int process) const;
   [[nodiscard]] std::vector<int> threads(int process) const;

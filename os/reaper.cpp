@@ -52,13 +52,16 @@ int reap_until_end_of(pid_t command) {
 }
 
 ResourceUsage usage_of_descendants() {
-  while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;
+  pid_t reaped = 1;
+  while (reaped > 0) reaped = ::waitpid(-1, nullptr, WNOHANG);
+  const bool some_still_run = reaped == 0;
   rusage ended{};
   ::getrusage(RUSAGE_CHILDREN, &ended);
   ResourceUsage usage{seconds_in(ended.ru_utime), seconds_in(ended.ru_stime),
                       static_cast<std::uint64_t>(ended.ru_nvcsw + ended.ru_nivcsw),
                       static_cast<std::uint64_t>(ended.ru_minflt + ended.ru_majflt)};
-  base::attempt([&] { add_unreaped(usage); });  // not every kernel lists a process's children
+  // Not every kernel lists a process's children.
+  usage.lacks_running = some_still_run && base::attempt([&] { add_unreaped(usage); }).health != base::Health::up;
   return usage;
 }
 

@@ -14,6 +14,7 @@ struct ResourceUsage {
   base::Seconds system{};
   std::uint64_t context_switches = 0;
   std::uint64_t page_faults = 0;
+  bool lacks_running = false;  // some still run, and could not be read
 };
 
 // Call it before starting the command.

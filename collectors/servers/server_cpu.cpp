@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "base/attempt.hpp"
 #include "collectors/fields.hpp"
@@ -138,7 +139,8 @@ bool ServerCpuReader::holds_only(const std::filesystem::path& cgroup, int root) 
     return process == root;
   };
   bool is_alone = false;
-  base::attempt([&] {
+  // A cgroup that cannot be read is not used. The tree of processes then gives the same time, or its own error.
+  std::ignore = base::attempt([&] {
     const auto members = os::read_file(cgroup / "cgroup.procs", os::table_file_limit);
     is_alone = base::contains(os::read_file(cgroup / "cgroup.stat"), "nr_descendants 0\n") &&
                std::filesystem::exists(cgroup / "cpu.stat") && std::ranges::all_of(base::words(members), descends);

@@ -28,6 +28,11 @@ void narrow_to_command(model::Activity& activity, const os::ResourceUsage& usage
   activity.events[model::Event::context_switch] = static_cast<double>(usage.context_switches);
   activity.events[model::Event::page_fault] = static_cast<double>(usage.page_faults);
 
+  if (usage.lacks_running) {
+    spdlog::warn("the command left processes running that cannot be read, so its CPU time may be too low");
+    activity.undercounted.insert({model::Event::context_switch, model::Event::page_fault});
+  }
+
   const auto& samples = activity.samples;
   // As when the record of a new process was lost, and all its descendants with it.
   if (samples.time < least_share_sampled * activity.busy) activity.partly_sampled = true;

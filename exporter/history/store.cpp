@@ -2,6 +2,7 @@
 
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
 #include <limits>
@@ -93,9 +94,10 @@ auto Store::explained(const Action& action) const {
     const int code = error.getErrorCode();
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) throw damaged(file_, error.what());
     const bool is_denied = ::access(file_.c_str(), R_OK) != 0 && errno == EACCES;
-    throw std::runtime_error{file_.string() + ": " + (is_denied ? "permission denied" : error.what())};
-  } catch (const std::runtime_error& error) {
+    if (is_denied) throw base::Failure{file_.string() + ": permission denied", base::Trouble::permission_denied};
     throw std::runtime_error{file_.string() + ": " + error.what()};
+  } catch (const std::runtime_error& error) {
+    throw base::Failure{file_.string() + ": " + error.what(), base::trouble_in(error)};
   }
 }
 
@@ -196,7 +198,7 @@ std::optional<model::Demand> Store::read_recent_workload(const std::string& defe
 void Store::replace(const model::History& history) {
   explained([&] {
     SQLite::Transaction transaction{*database_, SQLite::TransactionBehavior::IMMEDIATE};
-    database_->exec("DELETE FROM intervals; DELETE FROM epochs; DELETE FROM recent_workload");
+    database_->exec("DELETE FROM intervals; DELETE FROM epochs");
     tables::append(*database_, history);
     transaction.commit();
   });
@@ -262,9 +264,15 @@ model::History read_history(const std::optional<std::filesystem::path>& chosen_f
 
 std::vector<model::Reference> own_floors(const std::optional<std::filesystem::path>& chosen_folder) {
   model::History history;
-  base::attempt([&] {
+  const auto outcome = base::attempt([&] {
     history = Store{folder_to_look_in(chosen_folder), Store::Access::read}.read_without_intervals();
   });
+  if (outcome.health == base::Health::failed) {
+    // The service's history is closed to other users by design, and they did not ask for it.
+    const bool is_anothers = !chosen_folder && outcome.trouble == base::Trouble::permission_denied;
+    spdlog::log(is_anothers ? spdlog::level::debug : spdlog::level::warn,
+                "the history cannot be read, so no timing from an earlier boot is used: {}", outcome.cause);
+  }
   return model::floors_in(history);
 }
 

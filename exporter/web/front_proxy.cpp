@@ -83,7 +83,8 @@ void FrontProxy::admit(os::Descriptor socket) {
     if (slowest == clients_.end()) return;
     destroy(*slowest);
   }
-  base::attempt([&] { clients_.emplace_back(host_, std::move(socket), access_.policy()); });
+  const auto outcome = base::attempt([&] { clients_.emplace_back(host_, std::move(socket), access_.policy()); });
+  if (outcome.health != base::Health::up && may_warn()) spdlog::warn("a client was dropped: {}", outcome.cause);
 }
 
 void FrontProxy::pause_listening() {
@@ -101,10 +102,15 @@ os::Descriptor FrontProxy::connect_for(const ClientConnection& client) {
   return socket;
 }
 
-void FrontProxy::report_unreachable(std::string_view cause) {
+bool FrontProxy::may_warn() {
   const base::Instant now = std::chrono::steady_clock::now();
-  if (!warnings_.has_token(now)) return;
+  if (!warnings_.has_token(now)) return false;
   warnings_.take_token(now);
+  return true;
+}
+
+void FrontProxy::report_unreachable(std::string_view cause) {
+  if (!may_warn()) return;
   spdlog::warn("requests get 502, as the exporter cannot reach its own port {} on 127.0.0.1: {}", server_port_, cause);
 }
 

@@ -40,6 +40,7 @@ class FrontProxy {
   void admit(os::Descriptor socket);
   void pause_listening();
   os::Descriptor connect_for(const ClientConnection& client);
+  bool may_warn();
   void report_unreachable(std::string_view cause);
   void forget_port_of(const ClientConnection& client);
   void destroy(const ClientConnection& client);

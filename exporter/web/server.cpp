@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <thread>
+#include <tuple>
 
 #include "base/attempt.hpp"
 #include "base/utf8.hpp"
@@ -80,7 +81,8 @@ HttpServer::~HttpServer() {
   // CivetWeb looks at its stop flag only every 2 s, or when a client connects.
   const std::jthread waker{[this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      base::attempt([&] { os::start_connecting_to_loopback(server_port_); });
+      // If this fails, stopping only takes those 2 s.
+      std::ignore = base::attempt([&] { os::start_connecting_to_loopback(server_port_); });
       std::this_thread::sleep_for(std::chrono::milliseconds{50});
     }
   }};

@@ -1,7 +1,8 @@
 #include <sched.h>
 #include <sys/socket.h>
 
-#include "base/errors.hpp"
+#include <stdexcept>
+
 #include "os/scheduling.hpp"
 #include "probes/operations/operations.hpp"
 
@@ -71,7 +72,7 @@ std::unique_ptr<os::Helper> start_switch_partner() {
 }
 
 std::unique_ptr<Probe> context_switch_probe(os::Helper* partner) {
-  if (partner == nullptr) throw base::Unavailable{"its helper process could not be started"};
+  if (partner == nullptr) throw std::runtime_error{"its helper process could not be started; the log says why"};
   if (partner->child().is_stopped()) partner->replace("its process was stopped");
   return std::make_unique<ContextSwitch>(partner->child());
 }

@@ -62,6 +62,10 @@ std::unique_ptr<Probe> tcp_round_trip_probe() {
   try {
     return std::make_unique<TcpRoundTrip>();
   } catch (const std::system_error& error) {
+    // A sandbox may have no loopback or forbid sockets, but running out of something is a failure.
+    for (const int lack : {EMFILE, ENFILE, ENOMEM, ENOBUFS}) {
+      if (error.code().value() == lack) throw;
+    }
     throw base::Unavailable{error.what()};
   }
 }

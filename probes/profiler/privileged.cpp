@@ -9,6 +9,7 @@
 
 #include <fstream>
 #include <memory>
+#include <tuple>
 
 #include "base/attempt.hpp"
 #include "os/heap.hpp"
@@ -98,7 +99,8 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     // Before the filter, whose cost would be in it.
     calibration = calibrate(std::move(thunks_).value_or(ThunkAddresses{}), thunks.returns != model::ReturnThunk::none);
     startup = {.has_symbols = thunks.any(), .null_calls = calibration.null_calls, .datagrams = calibration.datagrams};
-    if (thunks.any()) base::attempt([&] { startup.thunk_trials = try_thunks(thunks); });
+    // Without a trial, a thunk keeps the price that it has without the profiler, and the result names that source.
+    if (thunks.any()) std::ignore = base::attempt([&] { startup.thunk_trials = try_thunks(thunks); });
     os::return_free_memory();
     confine();
   } catch (const std::system_error& error) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+
 namespace probes {
 namespace {
 
@@ -21,8 +23,13 @@ std::optional<Service> Services::of(std::uint32_t process) {
   if (process == 0 || lookups_left_ == 0) return std::nullopt;
   --lookups_left_;
   auto& known = known_[process] = {std::nullopt, now_ + remember_for};
-  if (auto name = processes_.service(static_cast<int>(process)))
-    known.service = {std::move(*name), processes_.restrictions(static_cast<int>(process))};
+  try {
+    if (auto name = processes_.service(static_cast<int>(process)))
+      known.service = {std::move(*name), processes_.restrictions(static_cast<int>(process))};
+  } catch (const base::ParseError&) {
+    // One odd process must not fail the profiler. Its samples still count, among those with no service.
+    return std::nullopt;
+  }
   return known.service;
 }
 

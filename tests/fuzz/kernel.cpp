@@ -53,8 +53,9 @@ void read_processes(std::string_view input, const MirrorHost& host) {
     require(stat.parent >= 0 && stat.user.count() >= 0 && stat.system.count() >= 0, "no field is negative");
   });
   const os::Processes processes{host.path()};
-  std::ignore = std::tuple{processes.owner(1), processes.children(1, 1), processes.cgroup(1), processes.service(1),
-                           processes.owners_of_port(80)};
+  std::ignore =
+      std::tuple{processes.owner(1), processes.children(1, 1), processes.cgroup(1), processes.owners_of_port(80)};
+  accepts([&] { std::ignore = processes.service(1); });
   accepts([&] { collectors::ServerCpuReader{{host.path(), host.path()}, {"app", "", host.path()}, ""}.read({}); });
 }
 

@@ -2,6 +2,8 @@
 import json
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -241,3 +243,20 @@ def test_import_takes_all_or_nothing(run, answer, tmp_path):
     ratios = [epoch["signals"]["tps"]["ratio"] for epoch in answer("epochs", "--baseline=2")["epochs"]]
     assert ratios[:2] == pytest.approx([1.25, 1], rel=0.05)
     assert "the last epoch is number 4" in run("epochs", "--baseline=5").stderr
+
+
+def test_an_import_keeps_the_last_days_workload(run, state):
+    assert run("history", "import", ROOT / "tests/formats/history-2.json").returncode == 0
+    with closing(sqlite3.connect(state / "history.db")) as database, database:
+        database.execute("INSERT INTO recent_workload VALUES (490000, 'pti', '{}')")
+    assert run("history", "import", "-", input=run("history", "export").stdout).returncode == 0
+    with closing(sqlite3.connect(state / "history.db")) as database:
+        assert database.execute("SELECT hour FROM recent_workload").fetchall() == [(490000,)]
+
+
+def test_check_says_that_it_could_not_read_the_history(run, state):
+    assert run("check", "--duration=100ms", "--no-probes").stderr == ""
+    state.mkdir(parents=True)
+    (state / "history.db").write_text("not a database, though long enough to have a header " * 10)
+    done = run("check", "--duration=100ms", "--no-probes")
+    assert done.returncode == 0 and "the history cannot be read" in done.stderr

@@ -21,7 +21,7 @@ TEST_CASE("a helper that ends comes back as our child, and each time after a lon
 
     for (int tries = 0; tries < 600 && helper.id() == old; ++tries) {
       std::this_thread::sleep_for(std::chrono::milliseconds{50});
-      base::attempt([&] { helper.child(); });
+      std::ignore = base::attempt([&] { helper.child(); });
     }
     REQUIRE(helper.id() != old);
     CHECK(std::chrono::steady_clock::now() - start >= pause);

@@ -1,3 +1,4 @@
+#include "os/services.hpp"
 #include "probes/profiler/sample_counter.hpp"
 #include "probes/profiler/services.hpp"
 #include "support/catch.hpp"
