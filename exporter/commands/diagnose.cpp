@@ -2,8 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cmath>
 #include <iostream>
 
+#include "base/errors.hpp"
 #include "collectors/collection.hpp"
 #include "collectors/excerpts.hpp"
 #include "exporter/commands/destination.hpp"
@@ -21,6 +23,15 @@ os::FileTexts kernel_files_of(const Settings& settings) {
   const os::FileCopies copies{os::FileCopies::Use::take, files};
   const auto readings = collectors::Collection{local, settings.collectors_off}.read({});
   return collectors::excerpts_of(files, local, readings);
+}
+
+// Each field of a file may be possible by itself, and the whole still be nothing that a host could have measured.
+bool has_only_numbers(const model::Overhead& overhead) {
+  auto sum = overhead.ratio;
+  for (const auto& [part, ratio] : overhead.by_part) sum = sum + ratio;
+  for (const auto& term : overhead.terms) sum = sum + term.charge.amount * term.amount;
+  for (const auto& service : overhead.services) sum = sum + service.of_host();
+  return std::isfinite(sum.value + sum.low + sum.high);
 }
 
 }  // namespace
@@ -46,7 +57,10 @@ model::Snapshot replay_diagnosis(const std::filesystem::path& path) {
                file.commit.value_or("unknown"));
   std::set<std::string> names;
   for (const auto& [name, status] : file.diagnosis.collectors) names.insert(name);
-  return model::replayed(file.diagnosis, collectors::readings_in(file.kernel_files, names));
+  auto snapshot = model::replayed(file.diagnosis, collectors::readings_in(file.kernel_files, names));
+  if (snapshot.workload.overhead && !has_only_numbers(*snapshot.workload.overhead))
+    throw base::ParseError{path.string() + ": its figures contradict each other, so the file is damaged"};
+  return snapshot;
 }
 
 }  // namespace exporter

@@ -1,5 +1,7 @@
 #include "exporter/formats/check_file.hpp"
 
+#include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "exporter/formats/json_input.hpp"
 #include "model/tracker.hpp"
 #include "os/file.hpp"
@@ -9,6 +11,39 @@ namespace {
 
 constexpr std::size_t largest_check = std::size_t{1} << 20U;
 constexpr std::size_t most_flaws_in_check = 256;
+constexpr double shortest_time_in_check = 1e-15;
+
+void require_ungarbled(bool holds, std::string_view what) {
+  if (!holds) throw base::ParseError{fmt::format("{}, so the file is damaged; write it again on that host", what)};
+}
+
+// check makes each of these printable before it writes it.
+std::optional<std::string> line_in_check(const JsonInput& object, const std::string& name) {
+  auto text = field<std::string>(object, name);
+  require_ungarbled(!text || base::to_printable(*text) == *text, "\"" + name + "\" has control characters");
+  return text;
+}
+
+// The state is worked out again from the kernel's line. The file's own word for it shows whether that line is whole.
+model::Vulnerability flaw_in_check(const std::string& name, const JsonInput& entry) {
+  const auto status = line_in_check(entry, "status");
+  require_ungarbled(entry.contains("status"), "a flaw has no \"status\"");
+  auto flaw = model::parse_status(name, status.value_or(""));
+  if (const auto word = field<std::string>(entry, "state")) {
+    const auto state = base::named<model::State>(*word);
+    // An older version may not have known the wording, or may have judged a partial mitigation otherwise.
+    const auto is_clear = [](model::State one) { return one == model::State::not_affected; };
+    const bool agrees = state == model::State::unknown ||
+                        (state && flaw.state != model::State::unknown && is_clear(*state) == is_clear(flaw.state));
+    require_ungarbled(agrees, "a flaw's \"state\" does not fit its \"status\"");
+  }
+  return flaw;
+}
+
+bool is_kernel_release(std::string_view text) {
+  const auto [major, rest] = base::cut(text, '.');
+  return base::to_number<unsigned>(major) && base::to_number<unsigned>(rest.substr(0, 1));
+}
 
 model::Processor processor_in_check(const JsonInput& document) {
   const auto cpu = required(field<JsonInput>(document, "cpu"), "cpu");
@@ -46,8 +81,10 @@ model::Vulnerabilities flaws_in_check(const JsonInput& document) {
   if (lines->empty()) throw base::ParseError{"that host's kernel does not say which mitigations are on"};
   if (lines->size() > most_flaws_in_check) throw base::ParseError{"it lists more than 256 flaws"};
   model::Vulnerabilities flaws;
-  for (const auto& [name, flaw] : lines->items())
-    flaws[name] = model::parse_status(name, field<std::string>(flaw, "status").value_or(""));
+  for (const auto& [name, flaw] : lines->items()) {
+    require_ungarbled(!name.empty() && base::to_printable(name) == name, "a flaw has no readable name");
+    flaws[name] = flaw_in_check(name, flaw);
+  }
   return flaws;
 }
 
@@ -55,10 +92,13 @@ model::Vulnerabilities flaws_in_check(const JsonInput& document) {
 model::Timings timings_in_check(const JsonInput& document) {
   model::Timings timings;
   const auto probes = field<JsonInput>(document, "probes").value_or(JsonInput::object());
+  require_ungarbled(probes.is_object(), "\"probes\" is not an object");
   for (const auto& [name, probe] : probes.items()) {
+    if (name == model::probe::fsync) continue;  // a disk may take any time, and no price rests on it
     const auto time_of = [&probe = probe](const char* key) -> std::optional<base::Seconds> {
       const auto seconds = field<double>(probe, key);
-      return seconds > 0 && seconds < 1 ? std::optional{base::Seconds{*seconds}} : std::nullopt;
+      require_ungarbled(!seconds || (*seconds >= 0 && *seconds < 1), "a probe's time is impossible");
+      return seconds >= shortest_time_in_check ? std::optional{base::Seconds{*seconds}} : std::nullopt;
     };
     if (!time_of("seconds") || !time_of("quiet_seconds")) continue;
     timings.probes[name].by_core_type = {
@@ -74,12 +114,16 @@ model::Snapshot parse_check(std::string_view text) {
   model::Readings readings;
   readings.vulnerabilities = flaws_in_check(document);
   readings.processor = processor_in_check(document);
-  if (const auto release = field<std::string>(document, "kernel"))
+  if (const auto release = line_in_check(document, "kernel")) {
+    require_ungarbled(is_kernel_release(*release), "\"kernel\" is not a release of Linux");
     readings.kernel = kernel_in_check(document, *release);
+  }
   auto snapshot = model::state_in(std::move(readings));
   snapshot.timings = timings_in_check(document);
-  if (const auto load = field<JsonInput>(document, "load"))
+  if (const auto load = field<JsonInput>(document, "load")) {
     snapshot.cpu.emplace().online_cpus = number_field(*load, "cpus");
+    require_ungarbled(snapshot.cpu->online_cpus != 0, "\"cpus\" is 0");
+  }
 
   if (!snapshot.processor->is_x86() && !snapshot.defences->is_unmitigated())
     throw base::ParseError{"that host's CPU is not Intel's or AMD's, and only their mitigations have prices"};

@@ -13,6 +13,7 @@ constexpr auto diagnosis_key = "mitigation_exporter_diagnosis";
 constexpr int diagnosis_version = 1;
 constexpr std::size_t largest_diagnosis = std::size_t{16} << 20U;
 constexpr double largest_amount = 1e15;
+constexpr double smallest_amount = 1e-15;  // dividing by less could overflow
 
 // Each part's fields are listed once, for writing and for reading alike. `Part` may be const.
 template <typename Part, typename Kind>
@@ -158,6 +159,38 @@ void require_form(bool holds, const std::string& name, std::string_view form) {
   if (!holds) throw base::ParseError{fmt::format("\"{}\" must be {}", name, form)};
 }
 
+template <typename Number>
+Number amount_in(const JsonInput& json, const std::string& name) {
+  require_form(json.is_number() && json >= 0 && json <= largest_amount, name, "a number from 0 to 1e15");
+  return json >= smallest_amount ? json.get<Number>() : Number{};
+}
+
+// What holds in every measurement, and the model divides by or takes the logarithm of.
+void require_possible(const auto& /*part*/, const std::string& /*name*/) {}
+
+void require_possible(const model::ThunkTrial& trial, const std::string& name) {
+  const auto& [value, low, high] = trial.loss;
+  require_form(low <= value && value <= high && high <= 1, "loss", "a share between its \"low\" and its \"high\"");
+  require_form(trial.in_thunk <= trial.samples, name, "a trial with no more \"in_thunk\" than \"samples\"");
+}
+
+void require_possible(const model::Timing& timing, const std::string& /*name*/) {
+  require_form(timing.cycle != base::Seconds{}, "cycle_seconds", "above 0");
+  require_form(timing.quiet_cycle != base::Seconds{}, "quiet_cycle_seconds", "above 0");
+}
+
+void require_possible(const model::Timings& timings, const std::string& /*name*/) {
+  const auto calls = timings.probes.find(model::probe::syscall);
+  if (calls == timings.probes.end()) return;
+  for (const auto& timing : calls->second.by_core_type)
+    require_form(timing.typical > base::Seconds{}, "seconds", "above 0 for a system call");
+}
+
+void require_possible(const model::Activity& activity, const std::string& /*name*/) {
+  require_form(activity.samples.time > base::Seconds{} || activity.samples.total().count() == 0, "sampled_seconds",
+               "above 0 where there are samples");
+}
+
 // `name` is that of the nearest field around it, for errors.
 template <typename Value>
 Value decoded(const JsonInput& json, const std::string& name) {
@@ -170,8 +203,7 @@ Value decoded(const JsonInput& json, const std::string& name) {
     json.get_to(value);
     if (name != "files") value = base::to_printable(value);  // the collectors do that for a file's text
   } else if constexpr (IsPlain<Value>) {
-    require_form(json.is_number() && json >= 0 && json <= largest_amount, name, "a number from 0 to 1e15");
-    json.get_to(value);
+    value = amount_in<Value>(json, name);
   } else if constexpr (std::is_enum_v<Value>) {
     const auto known = base::named<Value>(decoded<std::string>(json, name));
     if (!known) throw base::ParseError{fmt::format("\"{}\" has a word that this version does not know", name)};
@@ -196,6 +228,7 @@ Value decoded(const JsonInput& json, const std::string& name) {
       if (!json.contains(key)) throw base::ParseError{fmt::format("\"{}\" is missing", key)};
       one = decoded<Field>(json.at(key), key);
     });
+    require_possible(value, name);
   }
   return value;
 }

@@ -89,6 +89,36 @@ def test_a_file_of_the_first_format_replays_with_its_overhead(answer, run):
     assert "mitigation_overhead_ratio " in run("check", f"--replay={path}", "--format=prometheus").stdout
 
 
+@pytest.mark.parametrize(
+    "place, value",
+    [
+        ("timings probes syscall by_core_type 0 seconds", 0),
+        ("timings probes barrier by_core_type 0 cycle_seconds", 0),
+        ("timings probes safe_ret by_core_type 0 cycle_seconds", 1e-320),
+        ("profiler thunk_trials return_thunk loss value", 0),
+        ("profiler thunk_trials return_thunk loss high", 1e15),
+        ("profiler thunk_trials retpoline samples", 0),
+        ("activity sampled_seconds", 0),
+    ],
+)
+def test_a_file_with_an_impossible_figure_is_refused(run, place, value):
+    part = file = json.loads((ROOT / "tests/formats/diagnosis-1.json").read_text())
+    *path, last = place.split()
+    for key in path:
+        part = part[int(key) if key.isdigit() else key]
+    part[last] = value
+    done = run("check", "--replay=-", input=json.dumps(file))
+    assert done.returncode == 2 and last.replace("value", "loss") in done.stderr and done.stdout == ""
+
+
+def test_the_kind_of_a_failure_does_not_come_from_its_words(diagnose, answer, tmp_path):
+    (tmp_path / "count").write_text("timeout\n")
+    (tmp_path / "timeout-tls-password").mkdir()
+    flags = [f"--app.counter=a@{tmp_path}/count", f"--app.counter=b@{tmp_path}/timeout-tls-password", "--duration=0s"]
+    collectors = answer("check", "--replay=-", input=diagnose(*flags))["collectors"]
+    assert all(collectors[name]["cause"].startswith("the cause is left out") for name in ("app:1", "app:2"))
+
+
 def test_another_file_is_refused_by_name(run):
     done = run("check", f"--replay={ROOT}/tests/formats/history-1.json")
     assert done.returncode == 2 and "history-1.json: it was not written by `diagnose`" in done.stderr

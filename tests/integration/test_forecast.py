@@ -128,6 +128,27 @@ def test_another_hosts_file_is_refused_with_the_cause(forecast_command, tmp_path
     assert done.returncode == 2 and cause in done.stderr
 
 
+@pytest.mark.parametrize(
+    "garble",
+    [
+        lambda check: check["vulnerabilities"]["meltdown"].update(status="Mitigxtion; PTI"),
+        lambda check: check["vulnerabilities"]["meltdown"].update(status="Not affected"),
+        lambda check: check["vulnerabilities"]["meltdown"].update(status="Mitigation: P\0I"),
+        lambda check: check["vulnerabilities"]["meltdown"].update(state="fine"),
+        lambda check: check["vulnerabilities"]["meltdown"].pop("status"),
+        lambda check: check.update(kernel="six"),
+        lambda check: check.update(probes=[]),
+        lambda check: check.update(probes={"syscall": {"seconds": -1, "quiet_seconds": 1e9}}),
+        lambda check: check["load"].update(cpus=0),
+    ],
+)
+def test_a_garbled_file_of_another_host_is_refused(answer, forecast_command, skylake, tmp_path, garble):
+    garble(check := answer("check", "--duration=0s", *skylake))
+    (tmp_path / "other.json").write_text(json.dumps(check))
+    done = forecast_command(f"--other-host={tmp_path}/other.json", "--duration=0s")
+    assert done.returncode == 2 and "the file is damaged" in done.stderr
+
+
 @pytest.mark.slow
 def test_serving_shows_the_table_and_the_saving_and_records_the_workload(serve, answer, skylake, calls, tmp_path):
     # It isolates page tables by a flag, though its CPU has no need of that.
