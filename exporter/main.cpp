@@ -16,12 +16,16 @@
 #include "exporter/commands/serve.hpp"
 #include "exporter/log.hpp"
 #include "os/command.hpp"
+#include "os/signals.hpp"
 #include "os/standard_streams.hpp"
 #include "os/worker.hpp"
 
 namespace {
 
 enum ExitStatus { done = 0, failed = 1, bad_usage = 2, regression = 3 };
+
+// This runs before the libraries' own start-up, so that an early request to reload does not end the exporter.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const at_start)() = os::hold_hangup;
 
 int stop(int status, const std::exception& error) {
   std::cerr << "mitigation_exporter: " << base::to_printable(error.what()) << '\n';
@@ -35,6 +39,7 @@ int stop(int status, const std::exception& error) {
 }
 
 int run_command(const exporter::Settings& settings) {
+  if (settings.command != exporter::Command::serve) os::release_hangup();
   exporter::start_log(settings.log_level);
   // While serving, it fails only the source or the request that met it.
   if (settings.command != exporter::Command::serve) std::set_new_handler(stop_for_lack_of_memory);

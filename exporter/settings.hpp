@@ -65,6 +65,7 @@ struct Settings {
   std::string telemetry_path;
   std::optional<std::filesystem::path> web_config;
   base::Seconds reuse_samples_for{};
+  bool paces_connections = true;
 
   Format format{};
   bool explains = false;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "os/descriptor_limit.hpp"
 #include "os/file_copies.hpp"
 
 namespace os {
@@ -35,6 +36,10 @@ std::optional<std::string> KernelFile::read_kept(std::size_t size) {
     if (mount.f_type != PROC_SUPER_MAGIC && mount.f_type != SYSFS_MAGIC) return std::nullopt;
     comes_in_one_piece_ = mount.f_type == SYSFS_MAGIC;
     kept_ = Descriptor{::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (!may_stay_open(kept_.get())) {
+      close();
+      return std::nullopt;
+    }
   }
 
   // A read at offset 0 has the kernel write the file afresh.

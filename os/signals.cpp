@@ -3,6 +3,27 @@
 #include <pthread.h>
 
 namespace os {
+namespace {
+
+constinit bool hangup_was_blocked = false;
+
+// Says whether it was blocked before.
+bool mask_hangup(int how) {
+  sigset_t hangup{};
+  sigset_t before{};
+  ::sigemptyset(&hangup);
+  ::sigaddset(&hangup, SIGHUP);
+  ::pthread_sigmask(how, &hangup, &before);
+  return ::sigismember(&before, SIGHUP) == 1;
+}
+
+}  // namespace
+
+void hold_hangup() { hangup_was_blocked = mask_hangup(SIG_BLOCK); }
+
+void release_hangup() {
+  if (!hangup_was_blocked) mask_hangup(SIG_UNBLOCK);
+}
 
 DaemonSignals::DaemonSignals() {
   ::sigemptyset(&signals_);

@@ -19,6 +19,11 @@ class DaemonSignals {
   sigset_t signals_{};
 };
 
+// SIGHUP ends a process that is not ready for it. This makes it wait, and is safe to call before main().
+void hold_hangup();
+// For a command that is not a daemon, and so ends with its terminal. A signal that has waited takes effect now.
+void release_hangup();
+
 // A TLS library may write to a socket whose other end has gone.
 void ignore_broken_pipes_in_this_thread();
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "base/errors.hpp"
@@ -18,8 +20,12 @@ struct Flag {
   std::string help;
 };
 
+// The flag takes one value. With trigger_on_parse() it is repeatable, as CLI11 then hands over each value by itself.
 inline CLI::Option* add_action(CLI::App& app, const Flag& flag, const std::function<void(const std::string&)>& action) {
-  const auto store = [name = flag.name, action](const std::string& text) {
+  const auto store = [&app, name = flag.name, action](const std::string& text) {
+    const auto& given = app.get_option(name)->results();
+    if (std::ranges::adjacent_find(given, std::not_equal_to{}) != given.end())
+      throw base::ParseError{name + " takes one value, and was given " + std::to_string(given.size())};
     try {
       action(text);
     } catch (const base::ParseError& error) {

@@ -33,13 +33,16 @@ void add_switches(CLI::App& app, const std::string& kind, const Entries& entries
 
 void add_common_flags(CLI::App& app, Settings& settings) {
   add_value(app, {"--web.listen-address", "HOST:PORT", "127.0.0.1:15754", "Where to serve; :15754 is every interface"},
-            settings.listen_address, parse_address);
+            settings.listen_address, parse_address)
+      ->envname("MITIGATION_EXPORTER_LISTEN_ADDRESS");
   add_value(app, {"--web.telemetry-path", "PATH", "/metrics", "Where the metrics are served"}, settings.telemetry_path,
             parse_telemetry_path);
   add_optional(app, {"--web.config.file", "FILE", "", "Passwords and TLS, in the YAML of other Prometheus exporters"},
                settings.web_config, parse_file);
   add_value(app, {"--web.sample-reuse", "TIME", "1s", "Scrapes this close share one sample; 0s is for benchmarks"},
             settings.reuse_samples_for, parse_sample_reuse);
+  add_switch(app, "web.pace-connections", "Take at most 100 new connections a second; off is for benchmarks",
+             [&settings](bool on) { settings.paces_connections = on; });
   add_value(app, {"--path.procfs", "FOLDER", "/proc", "Where the host's procfs is mounted"}, settings.collection.procfs,
             parse_folder);
   add_value(app, {"--path.sysfs", "FOLDER", "/sys", "Where the host's sysfs is mounted"}, settings.collection.sysfs,

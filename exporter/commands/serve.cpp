@@ -15,6 +15,7 @@
 #include "exporter/sampler.hpp"
 #include "exporter/version.hpp"
 #include "exporter/web/server.hpp"
+#include "os/descriptor_limit.hpp"
 #include "os/heap.hpp"
 #include "os/host_name.hpp"
 #include "os/signals.hpp"
@@ -26,6 +27,9 @@ namespace {
 // Rates cover about a minute however rarely anyone scrapes. Scrapes 15 s apart make these samples needless.
 constexpr base::Seconds longest_unsampled{18};
 constexpr base::Seconds wake_every{10};
+// For one scrape, the probes and the history.
+constexpr std::size_t own_descriptors = 16;
+constexpr std::size_t descriptors_per_server = 3;
 
 // All of them or none, so that a half-written file cannot change the basis of the figures.
 void reload_references(const Settings& settings, Sampler& sampler) {
@@ -70,9 +74,9 @@ void serve(const Settings& settings) {
   routes[settings.telemetry_path] = {[&] {
     return Response{"text/plain; version=0.0.4; charset=utf-8", to_prometheus(*sample())};
   }};
-  const bool is_benchmark = settings.reuse_samples_for == base::Seconds{};
-  const HttpServer server{settings.listen_address, access, is_benchmark ? Rate{} : FrontProxy::usual_arrivals,
-                          std::move(routes)};
+  const HttpServer server{settings.listen_address, access,
+                          settings.paces_connections ? FrontProxy::usual_arrivals : Rate{}, std::move(routes)};
+  os::require_spare_descriptors(own_descriptors + descriptors_per_server * settings.collection.targets.size());
   spdlog::info("mitigation_exporter {} is listening on {}", version(), server.url());
   systemd.ready();
 

@@ -14,7 +14,7 @@ from support import ENVIRONMENT, Metrics, children_of, cpu_seconds_of
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
-FRESH = "--web.sample-reuse=0s"
+FRESH = ["--web.sample-reuse=0s", "--no-web.pace-connections"]
 SCRAPE_INTERVAL = 15
 
 
@@ -33,7 +33,7 @@ def pgbench(postgres, *flags):
 
 def peers(postgres, folder, table):
     with ExitStack() as stack:
-        we = stack.enter_context(rig.ours(BINARY, postgres, folder, FRESH))
+        we = stack.enter_context(rig.ours(BINARY, postgres, folder, *FRESH))
         pair = [stack.enter_context(rig.node_exporter()), stack.enter_context(rig.postgres_exporter(postgres))]
         with rig.cut_down_node_exporter() as cut_down:
             cpu_per_scrape([we, *pair, cut_down], 50)
@@ -55,7 +55,7 @@ def peers(postgres, folder, table):
 
 
 def flat(postgres, folder, table):
-    with rig.ours(BINARY, postgres, folder, FRESH) as we:
+    with rig.ours(BINARY, postgres, folder, *FRESH) as we:
         cpu_per_scrape([we], 10_000)
         early = we.mebibytes()
         cpu_per_scrape([we], 90_000)
@@ -111,7 +111,7 @@ def size(postgres, folder, table):
     for eighths in (1, 2, 4, 8):
         flags = rig.large_host(folder / f"host{eighths}", 128 * eighths, 125 * eighths)
         rig.list_databases(postgres, 125 * eighths)
-        flags += [FRESH, f"--storage.path={folder}/host{eighths}", f"--postgres.dsn={postgres.dsn}"]
+        flags += [*FRESH, f"--storage.path={folder}/host{eighths}", f"--postgres.dsn={postgres.dsn}"]
         with rig.Scraped(BINARY, *flags) as we:
             time.sleep(12)  # until every rate is known
             costs[eighths] = min(cpu_per_scrape([we], 40)[0] for _ in range(5))

@@ -100,8 +100,8 @@ def test_a_flood_of_connections_is_taken_at_the_stated_pace(serve):
         return time.monotonic() - start
 
     at_the_stated_pace = (1500 - 500) / 100
-    assert time_behind_a_flood() >= at_the_stated_pace
-    if time_behind_a_flood("--web.sample-reuse=0s") >= at_the_stated_pace:
+    assert time_behind_a_flood("--web.sample-reuse=0s") >= at_the_stated_pace
+    if time_behind_a_flood("--no-web.pace-connections") >= at_the_stated_pace:
         pytest.skip("this machine is as slow without the pacing")
 
 

@@ -61,7 +61,10 @@ def test_the_commands_and_flags_with_their_defaults(binary):
         text = subprocess.check_output([binary, *command.split(), "--help"], text=True)
         return [f"{command} {flag}".strip() for flag in re.findall(r"^  (--\S+(?: \S+)*)", text, re.MULTILINE)]
 
-    assert_still_offered("flags", [flag for command in COMMANDS for flag in flags_of(command)])
+    def has_gained_a_variable(released, offered):
+        return offered.startswith(released + " (Env:")
+
+    assert_still_offered("flags", [flag for command in COMMANDS for flag in flags_of(command)], has_gained_a_variable)
 
 
 def test_the_metrics_with_their_types_and_labels():

@@ -141,7 +141,7 @@ def start_unlogged(binary, host, request):
 def test_a_log_that_nobody_reads_holds_up_neither_a_scrape_nor_the_exit(start_unlogged, host):
     reader, writer = os.pipe()
     os.write(writer, b"\n" * fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 4096))
-    process, scrape = start_unlogged("--no-probes", "--web.sample-reuse=0s", stderr=writer)
+    process, scrape = start_unlogged("--no-probes", "--web.sample-reuse=0s", "--no-web.pace-connections", stderr=writer)
     good = (host.folder / "proc/stat").read_bytes()
 
     def log_lines(count):

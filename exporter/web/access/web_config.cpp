@@ -19,6 +19,11 @@ Enum choice_in(const YAML::Node& value) {
   return parse_choice<Enum>(wanted);
 }
 
+// Templates write a setting that is not in use as "", and exporter-toolkit takes that for none.
+std::string text_or_none(const YAML::Node& value) {
+  return value.IsNull() || (value.IsScalar() && value.Scalar().empty()) ? "" : yaml::text_of(value);
+}
+
 ClientAuth client_auth_in(const YAML::Node& value) {
   const bool is_old_name = yaml::text_of(value) == "RequireClientCert";
   return is_old_name ? ClientAuth::require_any : choice_in<ClientAuth>(value);
@@ -55,7 +60,10 @@ TlsConfig tls_in(const YAML::Node& section) {
   using Node = const YAML::Node&;
   TlsConfig tls;
   std::map<std::string, yaml::Reader> readers{
-      {"client_auth_type", [&](Node value) { tls.client_auth = client_auth_in(value); }},
+      {"client_auth_type",
+       [&](Node value) {
+         if (!text_or_none(value).empty()) tls.client_auth = client_auth_in(value);
+       }},
       {"client_allowed_sans",
        [&](Node list) {
          tls.allowed_names = texts_in(list);
@@ -68,8 +76,8 @@ TlsConfig tls_in(const YAML::Node& section) {
        [&](Node list) { yaml::each_item(list, [&](Node item) { tls.curves.push_back(choice_in<Curve>(item)); }); }},
       {"prefer_server_cipher_suites", [&](Node value) { tls.prefers_own_order = yaml::truth_of(value); }}};
   const auto add_pem = [&](const std::string& name, Pem& pem) {
-    readers[name] = [&pem](Node value) { pem.text = yaml::text_of(value); };
-    readers[name + "_file"] = [&pem](Node value) { pem.file = yaml::text_of(value); };
+    readers[name] = [&pem](Node value) { pem.text = text_or_none(value); };
+    readers[name + "_file"] = [&pem](Node value) { pem.file = text_or_none(value); };
   };
   add_pem("cert", tls.certificate);
   add_pem("key", tls.key);
@@ -125,9 +133,8 @@ WebConfig parse_web_config(std::string_view text) {
   WebConfig config;
   const auto read_http = [&](Node section) {
     yaml::read_keys(section, {{"headers", [&](Node headers) { config.headers = headers_in(headers); }},
-                              {"http2", [](Node value) {
-                                 if (yaml::truth_of(value)) throw base::ParseError{"HTTP/2 is not supported"};
-                               }}});
+                              // It only offers HTTP/2, and every client falls back to HTTP/1.1 by itself.
+                              {"http2", [](Node value) { yaml::truth_of(value); }}});
   };
   const auto document = yaml::parse(std::string{text});
   if (document.IsNull()) throw base::ParseError{"it is empty; write {} in it to let everybody in"};

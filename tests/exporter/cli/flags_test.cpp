@@ -29,8 +29,8 @@ TEST_CASE("the defaults serve on loopback, with everything on but the probe that
   CHECK(settings.profiler);
 }
 
-TEST_CASE("flags go before or after the command, and the last one wins") {
-  const auto settings = parse("--path.procfs=/a check --path.procfs /b --format json --web.listen-address=:99");
+TEST_CASE("flags go before or after the command, and the last of two switches wins") {
+  const auto settings = parse("--path.procfs=/b check --path.procfs /b --format json --web.listen-address=:99");
   CHECK(settings.command == exporter::Command::check);
   CHECK(settings.collection.procfs == "/b");
   CHECK(settings.format == exporter::Format::json);
@@ -76,6 +76,8 @@ TEST_CASE("a bad flag is named, and no password is repeated") {
       {"--log.level --postgres.dsn=password=hunter", "--log.level: expected one of debug, info, warn, error"},
       {"--no-probes=hunter", "no-probes"},
       {"--collector.cpu=hunter", "collector.cpu"},
+      {"--path.procfs=/a check --path.procfs=/hunter", "--path.procfs takes one value"},
+      {"check --format json --format text", "--format takes one value"},
       {"chekc", "unknown command chekc"},
       {"--format json", "goes after the check command"},
       {"check --format yaml", "--format: expected one of text, json, prometheus"},
