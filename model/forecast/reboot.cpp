@@ -14,6 +14,16 @@ bool waits_for_a_guest(Flaw flaw, const BootHost& host) {
          (flaw == Flaw::multihit && host.says(flaw, "vmx disabled"));
 }
 
+// Those of the builds that lack no more than it takes.
+std::set<KernelOption> options_to_blame(const std::set<std::set<KernelOption>>& builds) {
+  std::set<KernelOption> options;
+  for (const auto& lacking : builds) {
+    const auto lacks_less = [&](const auto& other) { return other != lacking && std::ranges::includes(lacking, other); };
+    if (std::ranges::none_of(builds, lacks_less)) options.insert(lacking.begin(), lacking.end());
+  }
+  return options;
+}
+
 // Gathers what is weaker on one side, over all the pairs of boots that can be.
 class ExposureTally {
  public:
@@ -25,8 +35,8 @@ class ExposureTally {
       auto& seen = seen_[opening];
       ++seen.weaker;
       if (left >= Protection::most) continue;
-      if (seen.open++ == 0) seen.off_whenever_open = taken_as_off;
-      std::erase_if(seen.off_whenever_open, [&](KernelOption option) { return !taken_as_off.contains(option); });
+      ++seen.open;
+      seen.builds_that_open.insert(taken_as_off);
     }
   }
 
@@ -36,7 +46,7 @@ class ExposureTally {
       const bool is_in_all = (seen.open > 0 ? seen.open : seen.weaker) == pairs_;
       exposure.openings[opening] = {.is_certain = is_in_all && !waits_for_a_guest(opening.flaw, host),
                                     .is_still_mitigated = seen.open == 0};
-      if (!is_in_all) exposure.rests_on.insert(seen.off_whenever_open.begin(), seen.off_whenever_open.end());
+      if (!is_in_all) exposure.rests_on.merge(options_to_blame(seen.builds_that_open));
     }
     return exposure;
   }
@@ -45,7 +55,7 @@ class ExposureTally {
   struct Seen {
     int weaker = 0;
     int open = 0;
-    std::set<KernelOption> off_whenever_open;
+    std::set<std::set<KernelOption>> builds_that_open;  // each by the options that it lacks
   };
 
   int pairs_ = 0;
@@ -83,12 +93,16 @@ class OutcomeTally {
   std::map<std::string, std::set<State>> states_;
 };
 
+// With or without a word on its microcode.
+bool is_undefended(const std::string& line) { return line == "Vulnerable" || line == "Vulnerable: No microcode"; }
+
 // A line that the flags leave alone stays the host's own.
 std::map<std::string, std::string> lines_changed(const Booted& before, const Booted& after) {
   std::map<std::string, std::string> changed;
   for (std::size_t index = 0; index < after.lines.size(); ++index) {
     const auto& [flaw, line] = after.lines[index];
-    if (line != before.lines.at(index).second) changed[file_of(flaw)] = line;
+    const auto& earlier = before.lines.at(index).second;
+    if (line != earlier && !(is_undefended(line) && is_undefended(earlier))) changed[file_of(flaw)] = line;
   }
   return changed;
 }
@@ -126,12 +140,13 @@ void RebootRules::follow_boots(Reboot& reboot) const {
     for (const auto& after : possible_boots(host_, reboot.boot_flags, before.assumed)) {
       weaker.add(protections.of(before), protections.of(after), after.taken_as_off);
       stronger.add(protections.of(after), protections.of(before), {});
-      reboot.changes_anything = reboot.changes_anything || !after.ends_as(before);
+      auto changed = lines_changed(before, after);
+      if (!changed.empty() || after.pti != before.pti) reboot.changes_anything = true;
       if (after.smt != before.smt) reboot.changes_smt = true;
       if (after.smt != before.smt || !reboot.changes_smt) reboot.smt = after.smt;
       // Where SMT stays, it stays as known or unknown as it is now.
       const auto smt = after.smt == before.smt ? host_.processor.smt : after.smt;
-      shown.emplace(lines_changed(before, after), smt, after.pti);
+      shown.emplace(std::move(changed), smt, after.pti);
     }
   }
   for (const auto& [changed, smt, pti] : shown) {
@@ -151,6 +166,8 @@ void RebootRules::follow_boots(Reboot& reboot) const {
   outcomes.fill(reboot);
   reboot.exposes = weaker.exposure(host_);
   reboot.protects = stronger.exposure(host_);
+  if (reboot.changes_smt || !reboot.exposes.openings.empty() || !reboot.protects.openings.empty())
+    reboot.changes_anything = true;
 }
 
 Reboot RebootRules::with(std::string_view flags) const {

@@ -82,7 +82,7 @@ def test_the_kernels_build_goes_with_the_host_to_other_machines(run, answer, sky
 
     (tmp_path / "skylake/boot/config-6.12.0").unlink()
     text = " ".join(run("forecast", *skylake, *stuffing).stdout.split())
-    assert "Through perhaps Retbleed" in text and "built with CONFIG_MITIGATION_CALL_DEPTH_TRACKING" in text
+    assert "perhaps Retbleed, a local program" in text and "CONFIG_MITIGATION_CALL_DEPTH_TRACKING" in text
 
 
 def test_check_warns_of_an_open_flaw_beside_a_flag_that_has_no_rule(run, skylake, tmp_path):
@@ -157,7 +157,7 @@ def test_serving_shows_the_table_and_the_saving_and_records_the_workload(serve, 
     exporter = serve(*skylake, SHORT_STEPS, "--probe.budget=0.01")
     metrics = exporter.until(lambda found: found.by("mitigation_forecast_saving_cores", "flags"))
     saving, low, high = (metrics.by(f"mitigation_forecast_saving{end}_cores", "flags") for end in ("", "_low", "_high"))
-    assert list(saving) == ["pti=auto"] and low["pti=auto"] < saving["pti=auto"] < high["pti=auto"]
+    assert list(saving) == ["defaults"] and low["defaults"] < saving["defaults"] < high["defaults"]
     page = exporter.open("/").read().decode()
     assert "With other boot flags" in page and "MDS, a local program could attack the kernel" in page
     time.sleep(9)

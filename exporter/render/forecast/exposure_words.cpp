@@ -49,7 +49,7 @@ std::vector<std::string> exposure_sentences(const model::Exposure& exposure) {
   std::vector<std::string> sentences;
   add_attack_sentences(sentences, exposure.openings);
   if (!exposure.rests_on.empty()) {
-    sentences.push_back(fmt::format("That depends on whether this kernel was built with {}, and no config of it says.",
+    sentences.push_back(fmt::format("It is not known whether this kernel was built with {}, which would prevent some of that.",
                                     base::listed(base::names_in(exposure.rests_on))));
   }
   std::vector<std::string> weaker;
