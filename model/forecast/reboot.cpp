@@ -18,7 +18,9 @@ bool waits_for_a_guest(Flaw flaw, const BootHost& host) {
 std::set<KernelOption> options_to_blame(const std::set<std::set<KernelOption>>& builds) {
   std::set<KernelOption> options;
   for (const auto& lacking : builds) {
-    const auto lacks_less = [&](const auto& other) { return other != lacking && std::ranges::includes(lacking, other); };
+    const auto lacks_less = [&](const auto& other) {
+      return other != lacking && std::ranges::includes(lacking, other);
+    };
     if (std::ranges::none_of(builds, lacks_less)) options.insert(lacking.begin(), lacking.end());
   }
   return options;

@@ -49,8 +49,9 @@ std::vector<std::string> exposure_sentences(const model::Exposure& exposure) {
   std::vector<std::string> sentences;
   add_attack_sentences(sentences, exposure.openings);
   if (!exposure.rests_on.empty()) {
-    sentences.push_back(fmt::format("It is not known whether this kernel was built with {}, which would prevent some of that.",
-                                    base::listed(base::names_in(exposure.rests_on))));
+    sentences.push_back(
+        fmt::format("It is not known whether this kernel was built with {}, which would prevent some of that.",
+                    base::listed(base::names_in(exposure.rests_on))));
   }
   std::vector<std::string> weaker;
   for (const auto& [flaw, gap] : gaps_by_flaw(exposure.openings)) {
