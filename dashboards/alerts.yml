@@ -1,5 +1,6 @@
 # Alerts. They need rules.yml and Prometheus 2.42 or later. docs/alerts.md has each threshold's reason, and what to do.
 # keep_firing_for carries an alert through a reboot, and keeps it until Alertmanager next sends its group.
+# Each runbook is where the Debian package puts it. docs/alerts.md says how to point it elsewhere.
 groups:
   - name: mitigation_alerts
     interval: 1m
@@ -29,7 +30,10 @@ groups:
           description: >-
             {{ $labels.instance }}: {{ $labels.vulnerability }} is now {{ $labels.state }}. The kernel says
             "{{ $labels.status }}".
-          runbook: docs/alerts.md#mitigationlost
+          first_step: >-
+            Run `mitigation_exporter epochs` on the host, and look for a boot flag, a rollback, missing microcode or
+            SMT.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationlost
 
       - alert: MitigationProbesStale
         expr: count without (probe) (mitigation_probe_up unless mitigation_probe_age_seconds)
@@ -39,7 +43,9 @@ groups:
           summary: Probes have no current timing
           description: >-
             {{ $labels.instance }}: {{ $value }} of the probes have had no timing for over 30 minutes.
-          runbook: docs/alerts.md#mitigationprobesstale
+          first_step: >-
+            Read the probe's error on the status page. If there is none, raise --probe.budget or remove any CPU quota.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationprobesstale
 
       - alert: MitigationCollectorDown
         expr: |
@@ -54,7 +60,9 @@ groups:
           description: >-
             {{ $labels.instance }}: {{ $labels.collector }}{{ with $labels.server }}:{{ . }}{{ end }} has failed for
             over 30 minutes. The status page gives the cause.
-          runbook: docs/alerts.md#mitigationcollectordown
+          first_step: >-
+            Read the cause on the exporter's status page or in its log.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationcollectordown
 
       - alert: MitigationReloadFailed
         expr: mitigation_config_last_reload_successful == 0
@@ -65,7 +73,9 @@ groups:
           description: >-
             {{ $labels.instance }}: the {{ $labels.config }} settings could not be read again, so the old ones are still
             in force. The status page gives the cause.
-          runbook: docs/alerts.md#mitigationreloadfailed
+          first_step: >-
+            Read the cause in the exporter's log, mend the file, and run `systemctl reload mitigation_exporter`.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationreloadfailed
 
       # Whatever its job, a target that had our metrics in the last day is ours.
       - alert: MitigationExporterDown
@@ -78,7 +88,9 @@ groups:
           summary: The exporter does not answer
           description: >-
             {{ $labels.instance }} has not answered for over 20 minutes.
-          runbook: docs/alerts.md#mitigationexporterdown
+          first_step: >-
+            Run `systemctl status mitigation_exporter` on the host, or look at the exporter's pod.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationexporterdown
 
   # These take hours to fire, and their messages make queries of their own for each host.
   - name: mitigation_cost_alerts
@@ -120,7 +132,9 @@ groups:
             to {{ printf "%+.0f%%" .Value }}){{ end }}.
             {{- end }}
             {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}
-          runbook: docs/alerts.md#mitigationpatchregression
+          first_step: >-
+            Run `mitigation_exporter report` on the host. Hold the rollout if you cannot spare the lost headroom.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression
 
       - alert: MitigationWaveRegression
         expr: |
@@ -144,7 +158,9 @@ groups:
             {{- range printf $get "job:mitigation_wave_margin:ratio" $job .Labels.signal | query }},
             give or take {{ printf "%.0f" .Value }} points{{ end }}.
             {{- end }}
-          runbook: docs/alerts.md#mitigationwaveregression
+          first_step: >-
+            Hold the next wave, and run `mitigation_exporter rollout` on this job for a sharper figure.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationwaveregression
 
       - alert: MitigationPtiWithoutPcid
         expr: last_over_time(mitigation_advice_info{advice="pti_without_pcid"}[15m])
@@ -163,7 +179,9 @@ groups:
             {{- range printf "100 * mitigation_overhead_high_ratio%s" $host | query }}
             to {{ printf "%.0f%%" .Value }}{{ end }}
             {{- range printf "mitigation_overhead_info%s" $host | query }}, {{ .Labels.basis }}).{{ end }}
-          runbook: docs/alerts.md#mitigationptiwithoutpcid
+          first_step: >-
+            Expose pcid and invpcid in the guest's CPU model, or remove nopcid from the boot flags.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationptiwithoutpcid
 
       - alert: MitigationOverheadHigh
         expr: |
@@ -183,7 +201,9 @@ groups:
             {{- range printf "100 * avg_over_time(mitigation_overhead_high_ratio%s[15m])" $host | query }}
             {{ printf "%.0f%%" .Value }}{{ end }}
             {{- range printf "mitigation_overhead_info%s" $host | query }}, {{ .Labels.basis }}{{ end }}).
-          runbook: docs/alerts.md#mitigationoverheadhigh
+          first_step: >-
+            Read the advice on the exporter's status page. If none lowers the cost, put it in your capacity plan.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationoverheadhigh
 
       # Medians pass over a nightly job. System time may grow as fast as the load, and need not fall with it.
       - alert: MitigationSystemTimeRose
@@ -211,7 +231,9 @@ groups:
           description: >-
             {{ $labels.instance }}: the last day's system time is {{ printf "%.0f%%" $value }} above that of a week
             before, after allowing for load.
-          runbook: docs/alerts.md#mitigationsystemtimerose
+          first_step: >-
+            Look for a deployment, a new agent, auditing, or a move to another hypervisor.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsystemtimerose
 
       - alert: MitigationSyscallCostRose
         expr: |
@@ -231,4 +253,6 @@ groups:
             {{ $labels.instance }}: a system call costs {{ printf "%.0f%%" $value }} more than the day before
             {{- range printf "quantile_over_time(0.5, %s[1h])" $cost | query }},
             now {{ printf "%.0f" .Value }} {{ .Labels.unit }}{{ end }}.
-          runbook: docs/alerts.md#mitigationsyscallcostrose
+          first_step: >-
+            After a patch, wait for the verdict. Otherwise look for auditing, tracing, a seccomp filter or a migration.
+          runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsyscallcostrose

@@ -185,7 +185,8 @@ spec:
           annotations:
             summary: A CPU flaw is less mitigated than it was
             description: '{{ $labels.instance }}: {{ $labels.vulnerability }} is now {{ $labels.state }}. The kernel says "{{ $labels.status }}".'
-            runbook: docs/alerts.md#mitigationlost
+            first_step: Run `mitigation_exporter epochs` on the host, and look for a boot flag, a rollback, missing microcode or SMT.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationlost
         - alert: MitigationProbesStale
           expr: count without (probe) (mitigation_probe_up unless mitigation_probe_age_seconds)
           for: 30m
@@ -194,7 +195,8 @@ spec:
           annotations:
             summary: Probes have no current timing
             description: "{{ $labels.instance }}: {{ $value }} of the probes have had no timing for over 30 minutes."
-            runbook: docs/alerts.md#mitigationprobesstale
+            first_step: Read the probe's error on the status page. If there is none, raise --probe.budget or remove any CPU quota.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationprobesstale
         - alert: MitigationCollectorDown
           expr: |
             mitigation_collector_up == 0
@@ -207,7 +209,8 @@ spec:
           annotations:
             summary: A part of the exporter is failing
             description: "{{ $labels.instance }}: {{ $labels.collector }}{{ with $labels.server }}:{{ . }}{{ end }} has failed for over 30 minutes. The status page gives the cause."
-            runbook: docs/alerts.md#mitigationcollectordown
+            first_step: Read the cause on the exporter's status page or in its log.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationcollectordown
         - alert: MitigationReloadFailed
           expr: mitigation_config_last_reload_successful == 0
           for: 15m
@@ -216,7 +219,8 @@ spec:
           annotations:
             summary: The exporter cannot read its changed settings
             description: "{{ $labels.instance }}: the {{ $labels.config }} settings could not be read again, so the old ones are still in force. The status page gives the cause."
-            runbook: docs/alerts.md#mitigationreloadfailed
+            first_step: Read the cause in the exporter's log, mend the file, and run `systemctl reload mitigation_exporter`.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationreloadfailed
         - alert: MitigationExporterDown
           expr: |
             up == 0 and last_over_time(instance:mitigation_system_ratio:avg15m[1d]) or up{job="mitigation"} == 0
@@ -227,7 +231,8 @@ spec:
           annotations:
             summary: The exporter does not answer
             description: "{{ $labels.instance }} has not answered for over 20 minutes."
-            runbook: docs/alerts.md#mitigationexporterdown
+            first_step: Run `systemctl status mitigation_exporter` on the host, or look at the exporter's pod.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationexporterdown
     - name: mitigation_cost_alerts
       interval: 15m
       rules:
@@ -251,7 +256,8 @@ spec:
           annotations:
             summary: The last patch made the same work cost more
             description: '{{ $host := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance -}} {{ $get := "100 * last_over_time(%s{%s,signal=~%q}[15m])" -}} {{ $labels.instance }} regressed {{- range printf "mitigation_epoch_info{%s}" $host | query }} on kernel {{ .Labels.kernel }}{{ end }}. {{- $changes := printf $get "mitigation_patch_change_ratio" $host "system|cpu|tps" | query }} {{- range sortByLabel "signal" $changes }} {{ if eq .Labels.signal "tps" }}Work at equal CPU time {{- else if eq .Labels.signal "cpu" }}CPU time at equal load {{- else }}System time at equal load{{ end }}: {{ printf "%+.0f%%" .Value }} {{- range printf $get "mitigation_patch_change_low_ratio" $host .Labels.signal | query }} ({{ printf "%+.0f%%" .Value }}{{ end }} {{- range printf $get "mitigation_patch_change_high_ratio" $host .Labels.signal | query }} to {{ printf "%+.0f%%" .Value }}){{ end }}. {{- end }} {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}'
-            runbook: docs/alerts.md#mitigationpatchregression
+            first_step: Run `mitigation_exporter report` on the host. Hold the rollout if you cannot spare the lost headroom.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression
         - alert: MitigationWaveRegression
           expr: |
             max by (cluster, job) (
@@ -265,7 +271,8 @@ spec:
           annotations:
             summary: The patched hosts pay more for the same work than the others of their job
             description: '{{ $job := printf "cluster=%q,job=%q" $labels.cluster $labels.job -}} {{ $get := "100 * last_over_time(%s{%s,signal=~%q}[20m])" -}} {{ $labels.job }}{{ with $labels.cluster }} in {{ . }}{{ end }}: the patched hosts regressed against the others. {{- range printf $get "job:mitigation_wave_change:ratio" $job ".+" | query | sortByLabel "signal" }} {{ if eq .Labels.signal "cpu" }}CPU{{ else }}System{{ end }} time at equal load: {{ printf "%+.0f%%" .Value }} {{- range printf $get "job:mitigation_wave_margin:ratio" $job .Labels.signal | query }}, give or take {{ printf "%.0f" .Value }} points{{ end }}. {{- end }}'
-            runbook: docs/alerts.md#mitigationwaveregression
+            first_step: Hold the next wave, and run `mitigation_exporter rollout` on this job for a sharper figure.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationwaveregression
         - alert: MitigationPtiWithoutPcid
           expr: last_over_time(mitigation_advice_info{advice="pti_without_pcid"}[15m])
           for: 1h
@@ -275,7 +282,8 @@ spec:
           annotations:
             summary: PTI is on without PCID, so every system call empties the TLB
             description: '{{ $host := printf "{cluster=%q,job=%q,instance=%q}" $labels.cluster $labels.job $labels.instance -}} {{ $labels.instance }} has PTI without PCID. {{- range printf "100 * mitigation_overhead_ratio%s" $host | query }} Mitigations take {{ printf "%.0f%%" .Value }} of its busy CPU time{{ end }} {{- range printf "100 * mitigation_overhead_low_ratio%s" $host | query }} ({{ printf "%.0f%%" .Value }}{{ end }} {{- range printf "100 * mitigation_overhead_high_ratio%s" $host | query }} to {{ printf "%.0f%%" .Value }}{{ end }} {{- range printf "mitigation_overhead_info%s" $host | query }}, {{ .Labels.basis }}).{{ end }}'
-            runbook: docs/alerts.md#mitigationptiwithoutpcid
+            first_step: Expose pcid and invpcid in the guest's CPU model, or remove nopcid from the boot flags.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationptiwithoutpcid
         - alert: MitigationOverheadHigh
           expr: |
             100 * avg_over_time(mitigation_overhead_low_ratio[15m]) > 10
@@ -287,7 +295,8 @@ spec:
           annotations:
             summary: Mitigations take over a tenth of busy CPU time
             description: '{{ $host := printf "{cluster=%q,job=%q,instance=%q}" $labels.cluster $labels.job $labels.instance -}} {{ $labels.instance }}: mitigations take {{- range printf "100 * avg_over_time(mitigation_overhead_ratio%s[15m])" $host | query }} {{ printf "%.0f%%" .Value }}{{ end }} of busy CPU time ({{ printf "%.0f%%" $value }} to {{- range printf "100 * avg_over_time(mitigation_overhead_high_ratio%s[15m])" $host | query }} {{ printf "%.0f%%" .Value }}{{ end }} {{- range printf "mitigation_overhead_info%s" $host | query }}, {{ .Labels.basis }}{{ end }}).'
-            runbook: docs/alerts.md#mitigationoverheadhigh
+            first_step: Read the advice on the exporter's status page. If none lowers the cost, put it in your capacity plan.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationoverheadhigh
         - alert: MitigationSystemTimeRose
           expr: |
             100 * (
@@ -312,7 +321,8 @@ spec:
           annotations:
             summary: System time rose against last week with no patch, by more than the load explains
             description: "{{ $labels.instance }}: the last day's system time is {{ printf \"%.0f%%\" $value }} above that of a week before, after allowing for load."
-            runbook: docs/alerts.md#mitigationsystemtimerose
+            first_step: Look for a deployment, a new agent, auditing, or a move to another hypervisor.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsystemtimerose
         - alert: MitigationSyscallCostRose
           expr: |
             100 * (
@@ -327,4 +337,5 @@ spec:
           annotations:
             summary: A system call has become dearer
             description: '{{ $cost := printf "instance:mitigation_syscall_cost:avg15m{cluster=%q,job=%q,instance=%q}" $labels.cluster $labels.job $labels.instance -}} {{ $labels.instance }}: a system call costs {{ printf "%.0f%%" $value }} more than the day before {{- range printf "quantile_over_time(0.5, %s[1h])" $cost | query }}, now {{ printf "%.0f" .Value }} {{ .Labels.unit }}{{ end }}.'
-            runbook: docs/alerts.md#mitigationsyscallcostrose
+            first_step: After a patch, wait for the verdict. Otherwise look for auditing, tracing, a seccomp filter or a migration.
+            runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsyscallcostrose

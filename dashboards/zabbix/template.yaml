@@ -45,7 +45,7 @@ zabbix_export:
           history: 31d
           name: Overhead
           key: mitigation.overhead
-          description: Estimated share of busy CPU time that mitigations take, over about a minute. Absent on an idle host.
+          description: Estimated share of busy CPU time that mitigations take, over about a minute. Absent while less than 5% of one CPU is busy.
           value_type: FLOAT
           units: "%"
           preprocessing:
@@ -1009,7 +1009,7 @@ zabbix_export:
               expression: find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],,"regexp","^vulnerable")=1 and find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],1d,"regexp","^(mitigated|partial) .(?!KVM:.*VMX disabled)")=1
               name: "A CPU flaw is less mitigated than it was: {#VULNERABILITY} is vulnerable"
               priority: HIGH
-              description: What to do is in the exporter's docs/alerts.md#mitigationlost.
+              description: "Run `mitigation_exporter epochs` on the host, and look for a boot flag, a rollback, missing microcode or SMT. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationlost"
               tags:
                 - tag: alert
                   value: MitigationLost
@@ -1017,7 +1017,7 @@ zabbix_export:
               expression: 'find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],,"regexp","^partial")=1 and find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],1d,"regexp","^mitigated .(?!Mitigation: PTE Inversion.$)")=1 or find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],,"regexp","(VMX:|L1D) vulnerable")=1 and find(/mitigation_exporter by HTTP/mitigation.flaw["{#VULNERABILITY}"],1d,"regexp","VMX:.*flush")=1'
               name: "A CPU flaw is less mitigated than it was: {#VULNERABILITY} is mitigated in part"
               priority: WARNING
-              description: What to do is in the exporter's docs/alerts.md#mitigationlost.
+              description: "Run `mitigation_exporter epochs` on the host, and look for a boot flag, a rollback, missing microcode or SMT. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationlost"
               tags:
                 - tag: alert
                   value: MitigationLost
@@ -1376,7 +1376,7 @@ zabbix_export:
               expression: count(/mitigation_exporter by HTTP/mitigation.collector[{#COLLECTOR},{#SERVER}],{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)>0 and count(/mitigation_exporter by HTTP/mitigation.collector[{#COLLECTOR},{#SERVER}],{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)=count(/mitigation_exporter by HTTP/mitigation.collector[{#COLLECTOR},{#SERVER}],{$MITIGATION.FOR.COLLECTOR_DOWN}) and count(/mitigation_exporter by HTTP/mitigation.collector[{#COLLECTOR},{#SERVER}],{$MITIGATION.FOR.COLLECTOR_DOWN}:now-{$MITIGATION.FOR.COLLECTOR_DOWN})>0 and nodata(/mitigation_exporter by HTTP/mitigation.collector[{#COLLECTOR},{#SERVER}],1h)=0
               name: "A part of the exporter is failing: {#ID}"
               priority: WARNING
-              description: What to do is in the exporter's docs/alerts.md#mitigationcollectordown.
+              description: "Read the cause on the exporter's status page or in its log. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationcollectordown"
               tags:
                 - tag: alert
                   value: MitigationCollectorDown
@@ -1681,7 +1681,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.probes.stale,{$MITIGATION.FOR.PROBES_STALE},"gt",0)>0 and count(/mitigation_exporter by HTTP/mitigation.probes.stale,{$MITIGATION.FOR.PROBES_STALE},"gt",0)=count(/mitigation_exporter by HTTP/mitigation.probes.stale,{$MITIGATION.FOR.PROBES_STALE}) and count(/mitigation_exporter by HTTP/mitigation.probes.stale,{$MITIGATION.FOR.PROBES_STALE}:now-{$MITIGATION.FOR.PROBES_STALE})>0
       name: Probes have no current timing
       priority: INFO
-      description: What to do is in the exporter's docs/alerts.md#mitigationprobesstale.
+      description: "Read the probe's error on the status page. If there is none, raise --probe.budget or remove any CPU quota. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationprobesstale"
       tags:
         - tag: alert
           value: MitigationProbesStale
@@ -1689,7 +1689,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.profiler.up,{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)>0 and count(/mitigation_exporter by HTTP/mitigation.profiler.up,{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)=count(/mitigation_exporter by HTTP/mitigation.profiler.up,{$MITIGATION.FOR.COLLECTOR_DOWN}) and count(/mitigation_exporter by HTTP/mitigation.profiler.up,{$MITIGATION.FOR.COLLECTOR_DOWN}:now-{$MITIGATION.FOR.COLLECTOR_DOWN})>0 and nodata(/mitigation_exporter by HTTP/mitigation.profiler.up,1h)=0
       name: "A part of the exporter is failing: the profiler"
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationcollectordown.
+      description: "Read the cause on the exporter's status page or in its log. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationcollectordown"
       tags:
         - tag: alert
           value: MitigationCollectorDown
@@ -1697,7 +1697,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.history.up,{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)>0 and count(/mitigation_exporter by HTTP/mitigation.history.up,{$MITIGATION.FOR.COLLECTOR_DOWN},"eq",0)=count(/mitigation_exporter by HTTP/mitigation.history.up,{$MITIGATION.FOR.COLLECTOR_DOWN}) and count(/mitigation_exporter by HTTP/mitigation.history.up,{$MITIGATION.FOR.COLLECTOR_DOWN}:now-{$MITIGATION.FOR.COLLECTOR_DOWN})>0 and nodata(/mitigation_exporter by HTTP/mitigation.history.up,1h)=0
       name: "A part of the exporter is failing: the history"
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationcollectordown.
+      description: "Read the cause on the exporter's status page or in its log. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationcollectordown"
       tags:
         - tag: alert
           value: MitigationCollectorDown
@@ -1705,7 +1705,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.reload.ok,{$MITIGATION.FOR.RELOAD_FAILED},"eq",0)>0 and count(/mitigation_exporter by HTTP/mitigation.reload.ok,{$MITIGATION.FOR.RELOAD_FAILED},"eq",0)=count(/mitigation_exporter by HTTP/mitigation.reload.ok,{$MITIGATION.FOR.RELOAD_FAILED}) and count(/mitigation_exporter by HTTP/mitigation.reload.ok,{$MITIGATION.FOR.RELOAD_FAILED}:now-{$MITIGATION.FOR.RELOAD_FAILED})>0 and nodata(/mitigation_exporter by HTTP/mitigation.reload.ok,1h)=0
       name: The exporter cannot read its changed settings
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationreloadfailed.
+      description: "Read the cause in the exporter's log, mend the file, and run `systemctl reload mitigation_exporter`. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationreloadfailed"
       tags:
         - tag: alert
           value: MitigationReloadFailed
@@ -1713,7 +1713,7 @@ zabbix_export:
       expression: nodata(/mitigation_exporter by HTTP/mitigation.up,{$MITIGATION.FOR.EXPORTER_DOWN})=1
       name: The exporter does not answer
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationexporterdown.
+      description: "Run `systemctl status mitigation_exporter` on the host, or look at the exporter's pod. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationexporterdown"
       tags:
         - tag: alert
           value: MitigationExporterDown
@@ -1721,7 +1721,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.patch.verdict,{$MITIGATION.FOR.PATCH_REGRESSION},"eq","regression")>0 and count(/mitigation_exporter by HTTP/mitigation.patch.verdict,{$MITIGATION.FOR.PATCH_REGRESSION},"eq","regression")=count(/mitigation_exporter by HTTP/mitigation.patch.verdict,{$MITIGATION.FOR.PATCH_REGRESSION}) and count(/mitigation_exporter by HTTP/mitigation.patch.verdict,{$MITIGATION.FOR.PATCH_REGRESSION}:now-{$MITIGATION.FOR.PATCH_REGRESSION})>0 and count(/mitigation_exporter by HTTP/mitigation.patch.time,1h)>0 and now()-last(/mitigation_exporter by HTTP/mitigation.patch.time)<16d
       name: The last patch made the same work cost more
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationpatchregression.
+      description: "Run `mitigation_exporter report` on the host. Hold the rollout if you cannot spare the lost headroom. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression"
       tags:
         - tag: alert
           value: MitigationPatchRegression
@@ -1729,7 +1729,7 @@ zabbix_export:
       expression: find(/mitigation_exporter by HTTP/mitigation.advice,,"like","pti_without_pcid")=1
       name: PTI is on without PCID, so every system call empties the TLB
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationptiwithoutpcid.
+      description: "Expose pcid and invpcid in the guest's CPU model, or remove nopcid from the boot flags. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationptiwithoutpcid"
       tags:
         - tag: alert
           value: MitigationPtiWithoutPcid
@@ -1737,7 +1737,7 @@ zabbix_export:
       expression: nodata(/mitigation_exporter by HTTP/mitigation.overhead.low,1h)=0 and count(/mitigation_exporter by HTTP/mitigation.overhead.low,{$MITIGATION.FOR.OVERHEAD_HIGH}:now-{$MITIGATION.FOR.OVERHEAD_HIGH})>0 and avg(/mitigation_exporter by HTTP/mitigation.overhead.low,{$MITIGATION.FOR.OVERHEAD_HIGH})>10 and avg(/mitigation_exporter by HTTP/mitigation.busy,{$MITIGATION.FOR.OVERHEAD_HIGH})*last(/mitigation_exporter by HTTP/mitigation.cpus)>50
       name: Mitigations take over a tenth of busy CPU time
       priority: INFO
-      description: What to do is in the exporter's docs/alerts.md#mitigationoverheadhigh.
+      description: "Read the advice on the exporter's status page. If none lowers the cost, put it in your capacity plan. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationoverheadhigh"
       tags:
         - tag: alert
           value: MitigationOverheadHigh
@@ -1745,7 +1745,7 @@ zabbix_export:
       expression: trendcount(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d-7d)>0 and trendavg(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d)>2 and trendavg(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d)>1.25*trendavg(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d-7d) and trendavg(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d)*trendavg(/mitigation_exporter by HTTP/mitigation.cpu[user],1d:now/d-7d)>1.25*trendavg(/mitigation_exporter by HTTP/mitigation.cpu[system],1d:now/d-7d)*trendavg(/mitigation_exporter by HTTP/mitigation.cpu[user],1d:now/d) and changecount(/mitigation_exporter by HTTP/mitigation.kernel,9d)=0 and not (count(/mitigation_exporter by HTTP/mitigation.patch.time,1h)>0 and now()-last(/mitigation_exporter by HTTP/mitigation.patch.time)<9d)
       name: System time rose against last week with no patch, by more than the load explains
       priority: WARNING
-      description: What to do is in the exporter's docs/alerts.md#mitigationsystemtimerose.
+      description: "Look for a deployment, a new agent, auditing, or a move to another hypervisor. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsystemtimerose"
       tags:
         - tag: alert
           value: MitigationSystemTimeRose
@@ -1753,7 +1753,7 @@ zabbix_export:
       expression: count(/mitigation_exporter by HTTP/mitigation.syscall.cycles,12h:now-13h)>0 and percentile(/mitigation_exporter by HTTP/mitigation.syscall.cycles,1h,50)>1.25*percentile(/mitigation_exporter by HTTP/mitigation.syscall.cycles,1d:now-1h,50)
       name: A system call has become dearer
       priority: INFO
-      description: What to do is in the exporter's docs/alerts.md#mitigationsyscallcostrose.
+      description: "After a patch, wait for the verdict. Otherwise look for auditing, tracing, a seccomp filter or a migration. Runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsyscallcostrose"
       tags:
         - tag: alert
           value: MitigationSyscallCostRose

@@ -12,7 +12,7 @@ import yaml
 from fleet import FLAWS, HOUR, MadeUpHost, replay
 from prometheus import DASHBOARDS, metrics_named_in, rules_in
 from simulation import DAY
-from support import ENVIRONMENT, ROOT, free_port, open_url, program, wait_for
+from support import ENVIRONMENT, free_port, open_url, program, wait_for
 
 ALERTS = {rule["alert"]: rule for rule in rules_in("alerts.yml")}
 
@@ -282,11 +282,32 @@ def test_only_the_alerts_that_inform_page_nobody():
         assert receiver.strip() == ("nobody" if severity == "info" else "sre")
 
 
-def test_each_alert_has_its_runbook_entry():
-    headings = re.findall(r"^### (\w+)$", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE)
+def test_each_alert_names_its_entry_in_the_packages_runbook(binary, installed):
+    # The package renames the folder that `cmake --install` makes.
+    package = re.search(r'CPACK_PACKAGE_NAME "(.*)"', binary.with_name("CPackConfig.cmake").read_text())[1]
+    runbook = (installed / "share/doc/mitigation_exporter/docs/alerts.md").read_text()
     assert {name: rule["annotations"]["runbook"] for name, rule in ALERTS.items()} == {
-        heading: f"docs/alerts.md#{heading.lower()}" for heading in headings
+        heading: f"/usr/share/doc/{package}/docs/alerts.md#{heading.lower()}"
+        for heading in re.findall(r"^### (\w+)$", runbook, re.MULTILINE)
     }
+
+
+def triggers_in(node):
+    if isinstance(node, dict) and "expression" in node:
+        return [node]
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else []
+    return [trigger for child in children for trigger in triggers_in(child)]
+
+
+def test_each_alert_and_trigger_says_its_first_step():
+    for rule in ALERTS.values():
+        # Zabbix would show a Go template as it is.
+        assert re.fullmatch(r"[A-Z][^{}]+\.", rule["annotations"].get("first_step", ""))
+    triggers = triggers_in(yaml.safe_load((DASHBOARDS / "zabbix/template.yaml").read_text()))
+    assert triggers
+    for trigger in triggers:
+        annotations = ALERTS[trigger["tags"][0]["value"]]["annotations"]
+        assert annotations["first_step"] in trigger["description"] and annotations["runbook"] in trigger["description"]
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ interface Alert {
   alert: string;
   for: string;
   labels: { severity: string };
-  annotations: { summary: string; runbook: string };
+  annotations: { summary: string; first_step: string; runbook: string };
 }
 
 const alerts = (parse(readFromRepository("dashboards/alerts.yml")) as { groups: { rules: Alert[] }[] }).groups.flatMap(
@@ -114,7 +114,7 @@ export const triggers = alerts.flatMap((alert) => {
     expression: expression(() => waitOf(alert)),
     name: alert.annotations.summary + (about ? `: ${about}` : ""),
     priority: priority ?? alert.labels.severity.toUpperCase(),
-    description: `What to do is in the exporter's ${alert.annotations.runbook}.`,
+    description: `${alert.annotations.first_step} Runbook: ${alert.annotations.runbook}`,
     tags: [{ tag: "alert", value: alert.alert }],
   }));
 });
