@@ -40,7 +40,7 @@ export const fleet = board({
         title: "Open flaws",
         description: "How many hosts the kernel calls vulnerable to each flaw, or mitigated only in part.",
         width: 9,
-        height: 12,
+        height: 6,
         empty: "None found",
         rows: `${byFlaw("vulnerable")} or -1 / ${byFlaw("partial")}`,
         columns: [
@@ -66,8 +66,8 @@ export const fleet = board({
       table({
         title: "PTI without PCID",
         description: "These hosts empty the TLB on every system call. Exposing PCID to them lowers their cost.",
-        width: 15,
-        height: 6,
+        width: 24,
+        height: 5,
         empty: "None found",
         rows: lacksPcid,
         columns: [

@@ -16,9 +16,15 @@ const overheadCores: Estimate = (end) =>
 const unpriced = `mitigation_overhead_unpriced_info{${host}}`;
 const alwaysOn = `(mitigation_mechanism_active{${host}} == 1 or mitigation_other_mechanism_info{${host}})`;
 const restsOn = (label: string, more = "") => `topk(1, group by (${label}) (mitigation_overhead_info{${host}${more}}))`;
-const evidence = (kind: string) =>
-  percent(`max(mitigation_overhead_evidence_ratio{${host}, evidence="${kind}"}) / (${overhead("")} > 0)`, 1);
+const basis = reworded(takenFrom(restsOn("basis"), "basis"), {
+  modelled: "Estimated, not measured",
+  calibrated: "Estimated from a reference host's timings",
+  measured: "Measured against a boot without mitigations",
+});
+const evidence = `max by (evidence) (mitigation_overhead_evidence_ratio{${host}}) / scalar(${overhead("")} > 0) >= 0`;
 const flaws = (state: string) => `mitigation_vulnerability_info{${host}, state=~"${state}"}`;
+const openFlaws = figure(`count(${flaws("vulnerable")})`);
+const doubtfulFlaws = figure(`count(${flaws("partial|unknown")})`);
 const cpuOf = (metric: string) => `sum(rate(${metric}{${host}}[$__rate_interval]))`;
 
 // Grafana's merge would give the figures of a series without the label to every row that has one.
@@ -43,9 +49,8 @@ const troubles: [trouble: Text, remedy: string][] = [
   [say`bad:The probe ${labelOf(`mitigation_probe_up{${host}} == 0`, "probe")} is failing`, seePage],
   [each(`mitigation_config_last_reload_successful{${host}} == 0`, "bad:Changed settings were not read"), seePage],
   [each(verdictOn("overall", "regression"), "bad:The last patch is a regression"), "Open the Patch dashboard"],
-  [say`bad:Flaws that are open: ${figure(`count(${flaws("vulnerable")})`)}`, "See the table of flaws below"],
   [
-    say`doubt:Flaws that may be partly open: ${figure(`count(${flaws("partial|unknown")})`)}`,
+    firstOf(say`bad:Flaws that are open: ${openFlaws}`, say`doubt:Flaws that may be partly open: ${doubtfulFlaws}`),
     "See the table of flaws below",
   ],
   [say`doubt:Mitigations without a price: ${figure(`count(${unpriced})`)}`, "Expect a cost that is not shown"],
@@ -54,7 +59,10 @@ const troubles: [trouble: Text, remedy: string][] = [
 const troubleRow = (trouble: Text, remedy: string) =>
   `group by (trouble, remedy) (label_replace(${asLabel(trouble, "trouble")}, "remedy", "${remedy}", "", ""))`;
 
+const checkBootFlags = "Check the boot flags: they may give up some default protection";
 const advice = {
+  weakened_by_boot_flags: checkBootFlags,
+  boot_flags_may_expose: checkBootFlags,
   pti_without_pcid: "Expose PCID to this host: without it, PTI is far dearer",
   legacy_ibrs: "Replace legacy IBRS with a cheaper protection",
   missing_microcode: "Update the microcode: a mitigation lacks it",
@@ -64,8 +72,14 @@ const advice = {
   many_connections: "Pool PostgreSQL's many short connections",
   small_commits: "Group PostgreSQL's small commits",
   tiny_reads: "Cache PostgreSQL's many tiny reads",
-  none: "No advice on how to pay less",
+  open_flaws: "Look for a fix: the kernel does not fully protect against some flaw",
+  unknown_flaws: "Ask the vendor or provider: the kernel cannot tell if a flaw is mitigated",
+  none: "No advice",
 };
+const adviceAmong = (names: string) => `group by (advice) (mitigation_advice_info{${host}, advice=~"${names}"})`;
+// The flaws come last, as two panels beside this one already tell of them.
+const adviceRows =
+  `2 * ${adviceAmong(".*boot_flags.*")} or 0 * ${adviceAmong("open_flaws|unknown_flaws")} ` + `or ${adviceAmong(".+")}`;
 
 const mechanisms = Object.fromEntries(
   Object.entries({
@@ -118,12 +132,14 @@ export const hostBoard = board({
   opening: [
     answer({
       title: "Mitigations' share of busy CPU time",
-      description: "Their estimated share of the CPU time that was busy in the last minute, with its interval.",
-      width: 6,
+      description:
+        "Their share of the CPU time that was busy in the last minute, with its interval. Without a reference file or " +
+        "a boot without mitigations to hold it against, it is modelled: it adds up a price for each mitigation.",
+      width: 9,
       cases: [
         {
           headline: say`cost:${percent(overhead(""))}`,
-          caption: say`Interval: ${interval(percent, overhead)}`,
+          caption: say`Interval: ${interval(percent, overhead)}. ${firstOf(basis, say`Estimated`)}`,
         },
         { when: unpriced, headline: say`doubt:${noFigure}`, caption: say`The host is idle, or has no prices` },
         { when: isUp, headline: say`plain:${noFigure}`, caption: say`The host is idle, or a collector fails` },
@@ -139,29 +155,30 @@ export const hostBoard = board({
       ],
     }),
     answer({
-      title: "What the figure rests on",
+      title: "CPU flaws",
       description:
-        "Measured is against this host's own boot without mitigations. Calibrated is against a reference file. " +
-        "Modelled has neither, and adds up prices that were timed on this host, published, or judged by us.",
-      width: 7,
+        "Open flaws are those that the kernel calls vulnerable. Those in doubt are mitigated in part, or the kernel " +
+        "does not know. The table of flaws has its own words.",
+      width: 5,
       cases: [
         {
-          headline: reworded(takenFrom(restsOn("basis"), "basis"), {
-            modelled: "A model",
-            calibrated: "A reference host",
-            measured: "A measurement",
-          }),
-          caption: firstOf(
-            say`${evidence("this_host")} timed here, ${evidence("published")} published, ${evidence("judged")} judged`,
-            say`Nothing that is on has a cost`,
-          ),
+          headline: say`bad:${openFlaws} open`,
+          caption: firstOf(say`${doubtfulFlaws} more may be partly open`, say`The table of flaws names them`),
         },
+        { headline: say`doubt:${doubtfulFlaws} in doubt`, caption: say`Partly mitigated, or not known` },
+        {
+          when: flaws(".+"),
+          headline: say`good:None open`,
+          caption: say`${figure(`count(${flaws("mitigated")}) or vector(0)`)} mitigated`,
+        },
+        { when: isUp, headline: say`doubt:Not known`, caption: say`The kernel's list was not read` },
+        noData,
       ],
     }),
     answer({
       title: "The last patch",
       description: "The verdict, and a change at equal load that decided it. The Patch dashboard has the rest.",
-      width: 7,
+      width: 6,
       cases: [
         {
           headline: wordOf(verdictOn("overall")),
@@ -180,25 +197,27 @@ export const hostBoard = board({
     }),
     table({
       title: "Trouble",
-      description: "Whatever is failing, open or unknown on this host, with the worst first.",
-      width: 13,
-      height: 6,
+      description: "Whatever is failing, open or unknown on this host, with the worst first. A long list scrolls.",
+      width: 12,
+      height: 5,
       empty: noAnswer,
       rows:
         `(${troubles.map(([trouble, remedy], index) => `${troubleRow(trouble, remedy)} - ${index}`).join(" or ")}) ` +
         `or on () ${troubleRow(each(isUp, "good:Nothing is wrong"), "Nothing")}`,
       columns: [
         { title: "What is wrong", label: "trouble", style: toned },
-        { title: "What to do", label: "remedy", width: 280 },
+        { title: "What to do", label: "remedy", width: 260 },
       ],
     }),
     table({
       title: "Advice",
-      description: "None of it turns a protection off. The exporter's page has the evidence, and the cost at stake.",
-      width: 11,
-      height: 6,
+      description:
+        "How to be safer, or to pay less. None of it turns a protection off. The exporter's page has the evidence, " +
+        "and the cost at stake. A long list scrolls.",
+      width: 12,
+      height: 5,
       empty: noAnswer,
-      rows: `group by (advice) (mitigation_advice_info{${host}}) or on () ${asLabel(each(isUp, "none"), "advice")}`,
+      rows: `(${adviceRows}) or on () ${asLabel(each(isUp, "none"), "advice")}`,
       columns: [{ title: "What would help", label: "advice", style: [worded(advice)] }],
     }),
   ],
@@ -246,7 +265,7 @@ export const hostBoard = board({
         title: "Flaws that affect this CPU",
         description: "The state of each, with the open ones first, and the kernel's own words.",
         width: 15,
-        height: 14,
+        height: 12,
         empty: "None listed",
         rows: ["vulnerable", "partial", "unknown", "mitigated"]
           .map((state, index) => `group by (vulnerability, status) (${flaws(state)}) - ${index}`)
@@ -274,13 +293,31 @@ export const hostBoard = board({
         title: "Mechanisms",
         description: "What the kernel does all the time. The cost of one without a price is in no figure or interval.",
         width: 9,
-        height: 14,
+        height: 6,
         empty: "None known",
         rows:
           `2 * group by (mechanism) (label_replace(${unpriced}, "mechanism", "No price: $1", "mitigation", "(.*)")) ` +
           `or group by (mechanism) (${alwaysOn} ` +
           `unless on (mechanism) label_join(${unpriced}, "mechanism", "", "mitigation"))`,
         columns: [{ title: "Always on", label: "mechanism", style: [worded(mechanisms)] }],
+      }),
+      table({
+        title: "Where the prices come from",
+        description: "The figure adds up a price for each mechanism. This splits it by how well each price is known.",
+        width: 9,
+        height: 6,
+        empty: "No cost to split",
+        rows: evidence,
+        columns: [
+          {
+            title: "Price",
+            label: "evidence",
+            style: [
+              worded({ this_host: "Timed on this host", published: "Published by others", judged: "Our judgement" }),
+            ],
+          },
+          { title: "Part of the cost", text: percent(evidence, 1), width: 140 },
+        ],
       }),
     ],
     "The servers' work": [

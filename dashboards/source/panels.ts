@@ -119,11 +119,12 @@ function statOf(frame: Frame): statPanel.PanelBuilder {
     .graphMode(common.BigValueGraphMode.None)
     .justifyMode(common.BigValueJustifyMode.Center)
     .wideLayout(false)
-    .text(new common.VizTextDisplayOptionsBuilder().titleSize(14).valueSize(34))
+    .text(new common.VizTextDisplayOptionsBuilder().titleSize(14).valueSize(30))
     .colorScheme(plainText);
 }
 
-// A large headline with a small caption, from the first of the cases that has both.
+// A large headline with a small caption, from the first of the cases that has both. Grafana does not shrink them, so in
+// a window of 1280 px the headline must fit on one line and the caption on two.
 export function answer(spec: Frame & { cases: Case[] }): statPanel.PanelBuilder {
   const cases = spec.cases.map(({ when, headline, caption }) => {
     const both = `${asLabel(headline, "headline")} * on () group_left (caption) ${asLabel(caption, "caption")}`;
@@ -171,7 +172,7 @@ export function chart(
 }
 
 // One row for each series of `rows`, the highest first. The columns' queries join by their labels, so every series
-// must have all the labels that tell the rows apart.
+// must have all the labels that tell the rows apart. Rows that its height has no room for are reached by scrolling.
 export function table(spec: Frame & { rows: string; columns: Column[] }): tablePanel.PanelBuilder {
   const panel = framed(new tablePanel.PanelBuilder(), spec, 8)
     .colorScheme(plainText)

@@ -115,13 +115,13 @@ function comparison(signals: string, averages: Pick<Column, "unit" | "decimals">
   return [
     { title: "Before", expr: each("average", ', window="before"'), ...averages },
     { title: "After", expr: each("average", ', window="after"'), ...averages },
-    { title: "Plain change", text: change(each("raw_change_ratio")), width: 115 },
+    { title: "Plain change", text: change(each("raw_change_ratio")) },
     {
       title: "Like for like (95% interval)",
       text: withInterval(change, (end) => each(`change${end}_ratio`)),
-      width: 230,
+      width: 260,
     },
-    { title: "Verdict", text: wordOf(verdicts), style: toned, width: 115 },
+    { title: "Verdict", text: wordOf(verdicts), style: toned },
   ];
 }
 
@@ -212,11 +212,24 @@ export const patch = board({
   sections: {
     "What the verdict rests on": [
       table({
+        title: "What changed",
+        description:
+          "The kernel, microcode, boot flags and mitigations that changed. Then the confounders: whatever else may " +
+          "explain a change, or hide one. Each of those has already widened the intervals. A long list scrolls.",
+        width: 24,
+        height: 6,
+        empty: nothingToCompare,
+        rows:
+          `2 * group by (change) (mitigation_patch_detail_info{${host}}) or group by (change) (label_replace(` +
+          `mitigation_patch_confounder_info{${host}}, "change", "Besides the patch: $1", "confounder", "(.*)"))`,
+        columns: [{ title: "Change", label: "change", style: [wrapped] }],
+      }),
+      table({
         title: "Before and after",
         description:
           "The plain change is that of the averages, which traffic moves too. Like for like takes traffic out, and " +
           "has its 95% interval. For the load, it is the headroom.",
-        width: 15,
+        width: 24,
         empty: nothingToCompare,
         rows: workload.map((signal, index) => `${judged(`signal="${signal}"`)} - ${index}`).join(" or "),
         columns: [
@@ -239,24 +252,11 @@ export const patch = board({
         ],
       }),
       table({
-        title: "What changed",
-        description:
-          "The kernel, microcode, boot flags and mitigations that changed. Then the confounders: whatever else may " +
-          "explain a change, or hide one. Each of those has already widened the intervals.",
-        width: 9,
-        height: 18,
-        empty: nothingToCompare,
-        rows:
-          `2 * group by (change) (mitigation_patch_detail_info{${host}}) or group by (change) (label_replace(` +
-          `mitigation_patch_confounder_info{${host}}, "change", "Besides the patch: $1", "confounder", "(.*)"))`,
-        columns: [{ title: "Change", label: "change", style: [wrapped] }],
-      }),
-      table({
         title: "Probes, which explain the verdict and do not decide it",
         description:
           "The cost of one operation. Like for like is at an equal clock speed. The probes answer within " +
           "minutes of the reboot.",
-        width: 15,
+        width: 24,
         height: 10,
         empty: nothingToCompare,
         rows: `max by (signal) (mitigation_patch_change_ratio{${host}, ${ofProbes}}) or 0 * ${judged(ofProbes)}`,

@@ -14,6 +14,7 @@ import {
   percent,
   reworded,
   say,
+  shortened,
   withInterval,
 } from "./text.js";
 import type { Estimate, Text } from "./text.js";
@@ -40,7 +41,10 @@ const compared = wave("change:ratio");
 const notCompared = `(${patchedByJob} unless on (cluster, job) ${compared})`;
 const worst = `topk(1, ${harmed}) or on () topk(1, ${waveChange()("_high")})`;
 const jobOf = (series: string) =>
-  reworded({ query: `label_join(topk(1, ${series}), "text", " of ", "job", "cluster")` }, { "(.*) of ": "${1}" });
+  shortened(
+    reworded({ query: `label_join(topk(1, ${series}), "text", " of ", "job", "cluster")` }, { "(.*) of ": "${1}" }),
+    32,
+  );
 
 export const decision = answer({
   title: "The rollout",
@@ -48,11 +52,11 @@ export const decision = answer({
     "Hold: the patched hosts pay at least 3% more than the unpatched ones of their job, beyond the hosts' scatter. " +
     "No harm seen: +6% is ruled out. It leaves out unsteady hosts and does not know of rollbacks, so " +
     "mitigation_exporter rollout has the last word. It shows the worst of the chosen jobs.",
-  width: 9,
+  width: 8,
   cases: [
     {
       headline: say`bad:Hold the next wave`,
-      caption: say`In job ${jobOf(harmed)}, the same work costs patched hosts more than the others`,
+      caption: say`In job ${jobOf(harmed)}, the same work costs patched hosts more`,
     },
     {
       headline: say`doubt:Wait`,
@@ -79,7 +83,7 @@ export const againstControls = answer({
   description:
     "How much more the same load costs the median patched host, after taking off what the unpatched hosts of its job " +
     "did on the same days. The interval comes from the scatter between hosts. It shows the worst job and signal.",
-  width: 6,
+  width: 7,
   cases: [
     {
       headline: ofWorst(
@@ -98,8 +102,8 @@ export const progress = answer({
   width: 5,
   cases: [
     {
-      headline: say`${figure(`sum(${patchedByJob}) or vector(0)`)} of ${figure(total("hosts:count"))} patched`,
-      caption: say`In this time range`,
+      headline: say`${figure(`sum(${patchedByJob}) or vector(0)`)} of ${figure(total("hosts:count"))}`,
+      caption: say`Hosts patched in this time range`,
     },
   ],
 });
@@ -117,7 +121,7 @@ const eachSignal = (estimateOf: (signal: string) => Estimate): Column[] =>
   (["system", "cpu"] as const).map((signal) => ({
     title: signalNames[signal],
     text: withInterval(change, estimateOf(signal)),
-    width: 195,
+    width: 185,
   }));
 
 const byLevel = "cpu_model, kernel, microcode";
@@ -135,8 +139,8 @@ export const rolloutPanels = [
   chart({
     title: "Hosts on each kernel",
     description: "A new microcode alone does not show here. The table of patch levels has it.",
-    width: 8,
-    height: 7,
+    width: 7,
+    height: 6,
     unit: units.Short,
     stacked: true,
     queries: [{ name: "{{kernel}}", expr: total("hosts:count", "kernel") }],
@@ -144,8 +148,8 @@ export const rolloutPanels = [
   table({
     title: "Patched against unpatched hosts, by job",
     description: "The change at equal load, with its interval. Compared is how many patched hosts it rests on.",
-    width: 16,
-    height: 7,
+    width: 17,
+    height: 5,
     empty: "No patch in this time range",
     rows: `${byJob(waveChange()("_high"))} or 0 * ${patchedByJob}`,
     columns: [
@@ -162,31 +166,31 @@ export const rolloutPanels = [
         width: 125,
         style: toned,
       },
-      { title: "Patched", expr: patchedByJob, width: 85 },
-      { title: "With enough data", expr: byJob(wave("hosts:count")), width: 145 },
+      { title: "Patched", expr: patchedByJob, width: 80 },
+      { title: "Compared", expr: byJob(wave("hosts:count")), width: 95 },
       ...eachSignal((signal) => (end) => byJob(waveChange(signal)(end))),
     ],
   }),
   table({
+    title: "Hosts that regressed",
+    description: `Up to ${longestList} of those, with their changes at equal load and the 95% intervals.`,
+    width: 17,
+    height: 7,
+    empty: "None in this time range",
+    rows: regressed,
+    columns: [...hostColumns("patch"), ...eachSignal((signal) => (end) => among(regressed, changeIn(signal, end)))],
+  }),
+  table({
     title: "Each host's own verdict",
     description: "Of the hosts that were patched in this time range. Unchanged means by less than 10%.",
-    width: 8,
-    height: 7,
+    width: 7,
+    height: 6,
     empty: "No patch in this time range",
     rows: verdictCounts,
     columns: [
       { title: "Verdict", text: reworded(labelOf(verdictCounts, "verdict"), verdictWords), style: toned },
       { title: "Hosts", expr: verdictCounts },
     ],
-  }),
-  table({
-    title: "Hosts that regressed",
-    description: `Up to ${longestList} of those, with their changes at equal load and the 95% intervals.`,
-    width: 16,
-    height: 7,
-    empty: "None in this time range",
-    rows: regressed,
-    columns: [...hostColumns("patch"), ...eachSignal((signal) => (end) => among(regressed, changeIn(signal, end)))],
   }),
   table({
     title: "Patch levels",

@@ -4,7 +4,8 @@ import * as units from "@grafana/grafana-foundation-sdk/units";
 import { answer, band, chart, datasource, table, toned } from "./panels.js";
 import type { Column } from "./panels.js";
 import { among, hostColumns, hosts, jobs, total } from "./scope.js";
-import { cores, each, figure, firstOf, interval, labelOf, money, only, percent, say, withInterval } from "./text.js";
+import { cores, each, figure, firstOf, interval, labelOf, money, only, percent, say } from "./text.js";
+import { shortened, withInterval } from "./text.js";
 import type { End, Estimate } from "./text.js";
 
 const textBox = (name: string, label: string, value: string) =>
@@ -60,11 +61,11 @@ export const spendingAnswers = [
   answer({
     title: "In cores",
     description: "The average of the last 30 days, or of as many as Prometheus has. The hosts' intervals are added up.",
-    width: 5,
+    width: 4,
     cases: [
       {
         headline: say`cost:${cores(ofFleet(""))}`,
-        caption: say`${interval(cores, ofFleet)}, over ${figure(`${hours} / 24`, 0.1)} days`,
+        caption: say`${interval(cores, ofFleet)}, last ${figure(`${hours} / 24`, 0.1)} days`,
       },
     ],
   }),
@@ -79,7 +80,7 @@ export const spendingAnswers = [
     description:
       "A host that is idle or has no prices is left out, and not counted as 0. A figure is modelled unless the host " +
       "has a reference file or a boot without mitigations to hold it against.",
-    width: 4,
+    width: 5,
     cases: [
       {
         headline: say`${figure(`${total("hosts_with_figure:count")} or vector(0)`)} of ${figure(total("hosts:count"))}`,
@@ -96,7 +97,7 @@ export const spendingAnswers = [
     cases: [
       {
         headline: only(tonedPart, widest, "cluster, job, instance"),
-        caption: say`${labelOf(widest, "instance")}'s part of the uncertainty`,
+        caption: say`${shortened(labelOf(widest, "instance"), 24)}'s part of the uncertainty`,
       },
     ],
   }),
@@ -123,7 +124,7 @@ export const spendingPanels = [
     title: "The month by $group",
     description: "Choose any label of your targets at the top, such as a team or an instance type.",
     width: 16,
-    height: 7,
+    height: 6,
     empty: "No figure",
     rows: ofGroups(""),
     columns: [{ title: "Group", label: "group" }, ...monthColumns(ofGroups)],
@@ -132,7 +133,7 @@ export const spendingPanels = [
     title: "Cores over time",
     description: "The cores that mitigations take. They follow the load.",
     width: 8,
-    height: 7,
+    height: 6,
     unit: units.Short,
     empty: "No figure",
     queries: band("Estimate, with its interval", "blue", coresNow),
@@ -162,7 +163,7 @@ export const spendingPanels = [
       "The hosts' own forecasts at their present load, added up. A host makes one only for flags that expose no " +
       "further flaw. An interval that reaches below zero means that the flags may cost more.",
     width: 24,
-    height: 5,
+    height: 4,
     empty: "No host has a cheaper setting that is as safe",
     rows: saving(""),
     columns: [

@@ -61,6 +61,9 @@ export const only = ({ query }: Text, condition: string, on = ""): Text => ({
 export const reworded = (text: Text, words: Record<string, string>): Text =>
   Object.entries(words).reduce((sofar, [from, to]) => replaced(sofar, from, to), text);
 
+// A name of the user's may be of any length, and a caption has little room.
+export const shortened = (text: Text, length: number): Text => replaced(text, `(.{${length - 1}}).{2,}`, "${1}…");
+
 // Moves the words into a label of their own, where a panel finds them.
 export const asLabel = ({ query }: Text, label: string): string =>
   `group without (text, next) (label_join(${query}, "${label}", "", "text"))`;

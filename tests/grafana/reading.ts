@@ -5,14 +5,15 @@ import { theme } from "./pipeline";
 
 const within = (element: Element, selector: string) => [...element.querySelectorAll<HTMLElement>(selector)];
 
-function textsIn(element: Element): { text: string; parent: HTMLElement; box: DOMRect }[] {
+function textsIn(element: Element): { text: string; parent: HTMLElement; box: DOMRect; lines: number }[] {
   return within(element, "*").flatMap((parent) =>
     [...parent.childNodes]
       .filter((node) => node instanceof Text && node.data.trim())
       .map((node) => {
         const range = document.createRange();
         range.selectNode(node);
-        return { text: node.textContent ?? "", parent, box: range.getBoundingClientRect() };
+        const lines = new Set([...range.getClientRects()].map(({ top }) => top)).size;
+        return { text: node.textContent ?? "", parent, box: range.getBoundingClientRect(), lines };
       }),
   );
 }
@@ -40,19 +41,27 @@ function linesOf(data: DataFrame[]) {
   });
 }
 
+// The part of a table's panel that lies under its last row.
+function blankPartOf(panel: Element): number {
+  const { bottom, height } = panel.getBoundingClientRect();
+  const last = within(panel, "[role=row]").at(-1);
+  return last ? (bottom - last.getBoundingClientRect().bottom) / height : 0;
+}
+
 export function read(panel: Element, data: DataFrame[]) {
   const [content = panel] = within(panel, "[data-content]");
   const cellsOf = (row: Element) => within(row, "[role=cell]").map((cell) => cell.textContent);
   return {
-    texts: textsIn(content).map(({ text, parent }) => {
+    texts: textsIn(content).map(({ text, parent, lines }) => {
       const { color, fontSize } = getComputedStyle(parent);
-      return { text, colour: color, size: parseFloat(fontSize) };
+      return { text, colour: color, size: parseFloat(fontSize), lines };
     }),
     headings: within(content, "[role=columnheader]").map((heading) => heading.textContent),
     cells: within(content, "[role=row]")
       .map(cellsOf)
       .filter((cells) => cells.length > 0),
     lines: content.querySelector("canvas") ? linesOf(data) : [],
+    blank: blankPartOf(panel),
     clipped: textsIn(panel)
       .filter(({ box, parent }) => isClipped(box, parent, panel))
       .map(({ text }) => text),

@@ -13,12 +13,12 @@ from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from support import ENVIRONMENT, ROOT, chromium_flags, program
 
-LAPTOP_WIDTH = 1366
+LAPTOP_WIDTH = 1280
 
 
 class Panel:
-    def __init__(self, texts, headings, cells, lines, clipped):
-        self.texts, self.clipped = texts, clipped
+    def __init__(self, texts, headings, cells, lines, blank, clipped):
+        self.texts, self.blank, self.clipped = texts, blank, clipped
         self.words = [one["text"] for one in texts]
         self.rows = [dict(zip(headings, row, strict=True)) for row in cells]
         self.lines = {line["name"]: dict(line["points"]) for line in lines}

@@ -45,6 +45,13 @@ def test_nothing_names_a_metric_that_does_not_exist():
     assert named - published == recorded
 
 
+def test_each_piece_of_advice_has_words():
+    topics = re.search(r"Named<Topic>>\((.*?)\);", (ROOT / "model/advice/advice.hpp").read_text(), re.DOTALL)[1]
+    [column] = panels_of("host")["Advice"]["fieldConfig"]["overrides"]
+    [[mapping]] = [one["value"] for one in column["properties"] if one["id"] == "mappings"]
+    assert set() < set(re.findall(r'"(\w+)"', topics)) <= set(mapping["options"])
+
+
 def test_the_provider_reads_the_installed_dashboards(installed):
     [provider] = yaml.safe_load((DASHBOARDS / "provisioning/dashboards.yml").read_text())["providers"]
     folder = installed / provider["options"]["path"].removeprefix("/usr/local/")

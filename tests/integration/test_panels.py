@@ -24,6 +24,11 @@ SHARE = "Mitigations' share of busy CPU time"
 SYSTEM_CHART, CPU_CHART = (f"{signal} for the same work, day by day" for signal in ("System time", "All CPU time"))
 SAVINGS = "What cheaper boot flags would save"
 VERDICT_LINE = "Change since the patch, with its 95% interval"
+PRICES = "Where the prices come from"
+# These scroll on some of the hosts.
+LONG_LISTS = {"Trouble", "Advice", "What changed", "Open flaws", SAVINGS}
+LONG_HOST = "postgres01.payments.production.frankfurt.example.internal:9100"
+LONG_JOB = 'job="monitoring/mitigation_exporter_databases",cluster="production_eu_central_1_payments"'
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +50,20 @@ def month(shared_prometheus, replay_host):
     return shared_prometheus
 
 
+def overflow_of(answer):
+    """A headline has one line, and a caption at most two."""
+    return [one["text"] for one in answer.texts if one["lines"] > (1 if one["text"] == answer.headline else 2)]
+
+
 def draw_whole(viewer, view):
-    panels = viewer.draw(scene_of(view))
+    """The long lists are drawn tall enough to read the rows that one would scroll to."""
+    scene = scene_of(view)
+    for panel in scene["panels"]:
+        if panel["title"] in LONG_LISTS:
+            panel["gridPos"] = {**panel["gridPos"], "h": 24}
+    panels = viewer.draw(scene)
+    answers = [panel["title"] for panel in scene["panels"] if panel["type"] == "stat"]
+    assert {title: overflow for title in answers if (overflow := overflow_of(panels[title]))} == {}
     assert {title: panel.clipped for title, panel in panels.items() if panel.clipped} == {}
     return panels
 
@@ -68,6 +85,17 @@ def show_only(viewer, tmp_path):
             return draw_whole(viewer, View(server, board, **picked))
 
     return draw
+
+
+def draw_answers(viewer, folder, board, series, **picked):
+    """Only the large figures, on nothing but the given series."""
+    with Prometheus(folder) as server:
+        server.backfill((spelling, {END: value}) for spelling, value in series.items())
+        server.start("", *FLAGS)
+        scene = scene_of(View(server, board, **picked))
+    panels = viewer.draw({**scene, "panels": [panel for panel in scene["panels"] if panel["type"] == "stat"]})
+    assert {title: spilt for title, panel in panels.items() if (spilt := overflow_of(panel) + panel.clipped)} == {}
+    return panels
 
 
 def numbers_in(text):
@@ -121,12 +149,71 @@ def test_every_query_has_data(month, board):
 
 
 @pytest.mark.parametrize("board, picked", [("patch", {}), ("host", {}), ("fleet", {"group": "team"})])
-def test_each_board_opens_with_a_large_answer_and_a_small_interval(show, viewer, board, picked):
-    panels = show(board, **picked)
+def test_each_board_opens_with_a_large_answer_and_a_small_interval(month, viewer, board, picked):
+    panels = viewer.draw(scene_of(View(month, board, **picked)))
     caption, headline = next(iter(panels.values())).texts
     assert headline["size"] > 2 * caption["size"] and headline["colour"] != caption["colour"]
     if folder := os.environ.get("SCREENSHOTS"):
         viewer.save_screenshot(Path(folder) / f"dashboard-{board}.png")
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_tables_are_as_tall_as_what_they_usually_hold(viewer, month, board):
+    panels = viewer.draw(scene_of(View(month, board)))
+    tables = {title: panel["gridPos"]["h"] for title, panel in panels_of(board).items() if panel["type"] == "table"}
+    assert [title for title in tables if panels[title].blank > 0.45] == []
+    assert [title for title, height in tables.items() if not panels[title].rows and height > 4] == []
+    assert [title for title in tables if panels[title].clipped] == []
+
+
+@pytest.mark.parametrize(
+    "wave, decision",
+    [((1.25, 0.25), "Hold the next wave"), ((0.05, 0.18), "Wait"), (None, "Cannot tell"), ((0, 0.01), "No harm seen")],
+)
+def test_the_answers_of_a_large_fleet_with_long_names_fit(viewer, tmp_path, wave, decision):
+    series = {f"level:mitigation_hosts{part}:count{{{LONG_JOB}}}": 5678 for part in ("", "_with_figure")}
+    series[f"level:mitigation_busy_cores:sum{{{LONG_JOB}}}"] = 98765
+    series[f"job:mitigation_hosts:count{{{LONG_JOB}}}"] = 5678
+    for end, cores in zip(ENDS, (23456.78, 12345.67, 45678.89)):
+        series[f"level:mitigation_overhead{end}_cores:sum{{{LONG_JOB}}}"] = cores
+        series[f'instance:mitigation_overhead{end}_cores:avg30d{{{LONG_JOB},instance="{LONG_HOST}"}}'] = cores
+    for rule, value in zip(("change", "margin"), wave or ()):
+        series[f'job:mitigation_wave_{rule}:ratio{{{LONG_JOB},signal="cpu"}}'] = value
+    for host in (f'{LONG_JOB},instance="db{number}"' for number in range(1234)):
+        series[f"mitigation_patch_timestamp_seconds{{{host}}}"] = END - DAY
+        series[f'mitigation_overhead_info{{{host},basis="modelled"}}'] = 1
+        series[f'mitigation_vulnerability_info{{{host},vulnerability="mds",state="vulnerable"}}'] = 1
+    panels = draw_answers(viewer, tmp_path, "fleet", series, price="4500", currency="JPY")
+    assert panels["The rollout"].headline == decision
+    assert (panels["Progress"].headline, panels["Exposed hosts"].headline) == ("1234 of 5678", "1234")
+    assert panels["Hosts with a figure"].headline == "5678 of 5678"
+    assert panels["All mitigations, a month"].headline == "105,555,510 JPY"
+    assert panels["Least certain host"].caption.startswith("postgres01.payments")
+
+
+@pytest.mark.parametrize("board", ["host", "patch"])
+@pytest.mark.parametrize(
+    "verdict, basis", [("regression", "measured"), ("improvement", "calibrated"), ("inconclusive", "modelled")]
+)
+def test_the_answers_of_a_large_host_fit(viewer, tmp_path, board, verdict, basis):
+    host = 'job="db",instance="db1"'
+    series = {
+        f"mitigation_cpus_online{{{host}}}": 896,
+        f'mitigation_cpu_ratio{{{host},mode="user"}}': 0.99,
+        f'mitigation_overhead_info{{{host},basis="{basis}"}}': 1,
+        f"mitigation_patch_provisional{{{host}}}": 1,
+        f"mitigation_patch_timestamp_seconds{{{host}}}": END - DAY,
+    }
+    for signal in ("overall", "system", "cpu", "tps"):
+        series[f'mitigation_patch_verdict{{{host},signal="{signal}",verdict="{verdict}"}}'] = 1
+    for end, ratio in zip(ENDS, (0.444, 0.222, 0.888)):
+        series[f"mitigation_overhead{end}_ratio{{{host}}}"] = ratio
+        for signal in ("system", "cpu", "tps"):
+            series[f'mitigation_patch_change{end}_ratio{{{host},signal="{signal}"}}'] = 10 * ratio
+    for number in range(20):
+        series[f'mitigation_vulnerability_info{{{host},vulnerability="flaw{number}",state="unknown"}}'] = 1
+    panels = draw_answers(viewer, tmp_path, board, series, job="db", instance="db1")
+    assert panels["The last patch"].headline == verdict.capitalize()
 
 
 def test_a_regression_that_traffic_hides(show):
@@ -194,7 +281,7 @@ def test_an_unpatched_host_says_so_once(show):
 
 def test_a_host_that_is_down_does_not_look_healthy(show):
     host, patch = (show(board, instance="db1", end=END + 2 * HOUR) for board in ("host", "patch"))
-    assert host[SHARE].headline == patch["The last patch"].headline == "No data"
+    assert host[SHARE].headline == host["CPU flaws"].headline == patch["The last patch"].headline == "No data"
     assert host["Trouble"].words == host["Advice"].words == ["The exporter does not answer"]
     assert patch["What to do"].headline == "Check the exporter"
 
@@ -216,14 +303,16 @@ def test_a_regression_is_held_against_the_unpatched_hosts(show_only, controls, h
     assert panel.headline == headline and reason in panel.caption
 
 
-@pytest.mark.parametrize("name, basis", [("db1", "A model"), ("db3", "A measurement")])
+@pytest.mark.parametrize(
+    "name, basis", [("db1", "Estimated, not measured"), ("db3", "Measured against a boot without mitigations")]
+)
 def test_a_hosts_cost_and_what_it_rests_on(show, month, name, basis):
     panels = show("host", instance=name)
     shares = [value_of(month, f'100 * mitigation_overhead{end}_ratio{{instance="{name}"}}') for end in ENDS]
     assert estimate_in(panels[SHARE]) == approx(shares, abs=0.051)
     assert estimate_in(panels["In cores, now"]) == approx([cores_now(month, [name], end) for end in ENDS], abs=0.01)
-    rests_on = panels["What the figure rests on"]
-    assert rests_on.headline == basis and sum(numbers_in(rests_on.caption)) == approx(100, abs=1)
+    assert panels[SHARE].caption.endswith(basis)
+    assert sum(numbers_in(" ".join(panels[PRICES].column("Part of the cost")))) == approx(100, abs=1)
     assert re.fullmatch(
         rf"System time \+{round(100 * HOSTS[name].cost - 100)}% \(.*\)", panels["The last patch"].caption
     )
@@ -231,6 +320,40 @@ def test_a_hosts_cost_and_what_it_rests_on(show, month, name, basis):
     in_all = mean(panels["In all"].lines["Estimate, with its interval"].values())
     for title in ("By mechanism", "By service"):
         assert sum(mean(part.values()) for part in panels[title].lines.values()) == approx(in_all, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "states, words, colour",
+    [
+        (["vulnerable", "partial", "unknown", "mitigated"], ["2 more may be partly open", "1 open"], RED),
+        (["vulnerable", "vulnerable"], ["The table of flaws names them", "2 open"], RED),
+        (["partial", "unknown", "mitigated"], ["Partly mitigated, or not known", "2 in doubt"], ORANGE),
+        (["mitigated", "not_affected"], ["1 mitigated", "None open"], GREEN),
+        (["not_affected"], ["0 mitigated", "None open"], GREEN),
+        ([], ["The kernel's list was not read", "Not known"], ORANGE),
+    ],
+)
+def test_a_host_opens_with_whether_it_is_protected(show_only, states, words, colour):
+    host = 'job="db",instance="db1"'
+    series = {f"mitigation_exporter_build_info{{{host}}}": 1}
+    for number, state in enumerate(states):
+        series[f'mitigation_vulnerability_info{{{host},vulnerability="flaw{number}",state="{state}",status="x"}}'] = 1
+    panel = show_only("host", series)["CPU flaws"]
+    assert panel.words == words and panel.colour_of(panel.headline) == colour
+
+
+def test_advice_on_protection_is_in_words_and_is_not_taken_for_a_lack_of_pcid(viewer, tmp_path):
+    host = 'job="db",instance="db1"'
+    names = ["open_flaws", "unknown_flaws", "weakened_by_boot_flags", "tiny_reads", "from_a_newer_exporter"]
+    series = [f"mitigation_exporter_build_info{{{host}}}"]
+    series += [f'mitigation_advice_info{{{host},advice="{name}"}}' for name in names]
+    with Prometheus(tmp_path) as server:
+        server.backfill((spelling, {END: 1}) for spelling in series)
+        server.start("", *FLAGS)
+        advice = draw_whole(viewer, View(server, "host"))["Advice"].column("What would help")
+        assert draw_whole(viewer, View(server, "fleet"))["PTI without PCID"].words == ["None found"]
+    assert len(advice) == len(names) and [words for words in advice if "_" in words] == ["from_a_newer_exporter"]
+    assert "boot flags" in advice[0]
 
 
 def test_two_servers_of_one_kind_keep_their_own_figures(show):
@@ -255,7 +378,7 @@ def test_a_failing_collector_comes_first(show):
 def test_a_healthy_host_says_that_there_is_nothing_to_do(show):
     panels = show("host", instance="db4")
     assert panels["Trouble"].rows == [{"What is wrong": "Nothing is wrong", "What to do": "Nothing"}]
-    assert panels["Advice"].column("What would help") == ["No advice on how to pay less"]
+    assert panels["Advice"].column("What would help") == ["No advice"]
     assert panels["The last patch"].headline == "No patch seen"
 
 
@@ -283,7 +406,7 @@ def test_a_costly_rollout_is_on_hold(show):
     [job] = panels["Patched against unpatched hosts, by job"].rows
     assert list(job.values())[:4] == ["db", "Hold", "5", "4"]  # db3's patch is too new
 
-    assert panels["Progress"].headline == "5 of 10 patched"
+    assert panels["Progress"].headline == "5 of 10"
     assert panels["Exposed hosts"].headline == "2"
     kernels = panels["Hosts on each kernel"].lines
     assert list(kernels) == [OLD_KERNEL, NEW_KERNEL]
@@ -304,9 +427,9 @@ def test_the_verdicts_count_the_hosts_that_are_listed(show, days, regressed):
 @pytest.mark.parametrize("day, headline, progress", [(12, "No patch seen", 0), (19, "Cannot tell", 1)])
 def test_too_few_patched_hosts_decide_nothing(show, day, headline, progress):
     panels = show("fleet", end=START + day * DAY)
-    assert (panels["The rollout"].headline, panels["Progress"].headline) == (headline, f"{progress} of 10 patched")
+    assert (panels["The rollout"].headline, panels["Progress"].headline) == (headline, f"{progress} of 10")
     assert panels["Patched against unpatched hosts"].words == [UNKNOWN]
-    assert panels["In cores"].caption.endswith(f"over {day} days")
+    assert panels["In cores"].caption.endswith(f"last {day} days")
 
 
 @pytest.mark.parametrize(
@@ -341,7 +464,7 @@ def test_hosts_that_differ_only_in_cluster_stay_apart(viewer, replay_host, tmp_p
         shares = {one: estimate_in(draw_whole(viewer, View(server, "host", cluster=one))[SHARE])[0] for one in hosts}
     assert [(row["Host"], row["Cluster"]) for row in fleet["Hosts that regressed"].rows] == [("node1", "eu")]
     assert sorted(fleet["The month by host"].column("Cluster")) == ["eu", "us"]
-    assert (fleet["Progress"].headline, narrowed["Progress"].headline) == ("2 of 2 patched", "1 of 1 patched")
+    assert (fleet["Progress"].headline, narrowed["Progress"].headline) == ("2 of 2", "1 of 1")
     assert [next(iter(panels.values())).headline for panels in patches.values()] == ["Regression", "Unchanged"]
     assert shares["eu"] > shares["us"]
 
@@ -386,8 +509,8 @@ def test_a_host_with_a_wide_interval_stands_out(show, month):
 
 def test_savings_add_up_by_their_flags(show_only):
     forecasts = {
-        ("db1", "retbleed=stuff"): (30, -50, 70),
-        ("db2", "retbleed=stuff"): (20, 5, 40),
+        ("db1", "spectre_v2=eibrs"): (30, -50, 70),
+        ("db2", "spectre_v2=eibrs"): (20, 5, 40),
         ("db2", "spectre_v2=retpoline"): (0.5, 0.25, 1),
     }
     series = {
@@ -396,7 +519,7 @@ def test_savings_add_up_by_their_flags(show_only):
         for end, value in zip(ENDS, values)
     }
     assert [list(row.values()) for row in show_only("fleet", series, price="40")[SAVINGS].rows] == [
-        ["retbleed=stuff", "2", "50 (-45 to 110)", "2,000 (-1,800 to 4,400) USD"],
+        ["spectre_v2=eibrs", "2", "50 (-45 to 110)", "2,000 (-1,800 to 4,400) USD"],
         ["spectre_v2=retpoline", "1", "0.5 (0.25 to 1)", "20 (10 to 40) USD"],
     ]
 
