@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <unordered_set>
 
 #include "base/text.hpp"
 #include "http/spellings.hpp"
@@ -13,6 +14,9 @@ namespace {
 constexpr std::string_view mask_text = "***";
 // A secret of a letter or two, such as a tenant's number, would leave no word of a message whole.
 constexpr std::size_t shortest_within_words = 4;
+
+// A server may quote a token in part, as when it cuts a long line short.
+constexpr std::size_t shortest_fragment = 12;
 
 using Letters = std::vector<std::vector<std::string>>;
 using Range = std::pair<std::size_t, std::size_t>;
@@ -69,6 +73,19 @@ void add_matches(std::vector<Range>& found, const Letters& letters, std::string_
   }
 }
 
+void add_fragments(std::vector<Range>& found, std::string_view secret, std::string_view text) {
+  if (secret.size() <= shortest_fragment) return;
+  std::unordered_set<std::string_view> fragments;
+  for (std::size_t end = shortest_fragment; end <= secret.size(); ++end)
+    fragments.insert(secret.substr(end - shortest_fragment, shortest_fragment));
+  for (std::size_t end = shortest_fragment; end <= text.size(); ++end) {
+    const auto start = end - shortest_fragment;
+    if (!fragments.contains(text.substr(start, shortest_fragment))) continue;
+    if (found.empty() || found.back().second != end - 1 || found.back().first > start) found.emplace_back(start, end);
+    found.back().second = end;
+  }
+}
+
 }  // namespace
 
 bool is_credential_header(std::string_view line) {
@@ -84,13 +101,12 @@ void Secrets::add_header(std::string_view line) {
   const auto [name, value] = base::cut(line, ':');
   const bool is_credential = is_credential_header(line);
   remember(value, is_credential);
-  if (!is_credential) return;
-  if (base::lowercase(name) == "cookie") {
+  if (is_credential && base::lowercase(name) == "cookie") {
     for (const auto cookie : base::split(value, ";")) add(base::cut(cookie, '=').second);
     return;
   }
   const auto [scheme, token] = base::cut(value, ' ');
-  add(base::trim(token, "="));
+  remember(base::trim(token, "="), is_credential);
   if (base::lowercase(scheme) != "basic") return;
   const auto login = base64_decoded(token);
   const auto [user, password] = base::cut(login, ':');
@@ -114,6 +130,7 @@ std::string Secrets::mask(std::string text, bool is_data) const {
   std::vector<Range> found;
   for (const auto& [plain, secret] : secrets_) {
     if (!is_data || secret.is_masked_in_data) add_matches(found, secret.letters, text);
+    if (!is_data) add_fragments(found, plain, text);
   }
   if (found.empty()) return text;
   std::ranges::sort(found);

@@ -19,7 +19,7 @@ class Secrets {
   // A line such as "Authorization: Basic dXNlcjpwYXNz", with each part of it that could be quoted alone.
   void add_header(std::string_view line);
 
-  // For text that is to be shown. Mask it before cutting it short, or a part of a secret may be left.
+  // For text that is to be shown. This masks a long part of a secret too. Mask the text before cutting it short.
   [[nodiscard]] std::string masked(std::string_view message) const;
   // For a reply that is still to be parsed. This masks only what cannot be there by chance.
   [[nodiscard]] std::string masked_data(std::string reply) const;

@@ -81,6 +81,11 @@ RedisAddress parse_redis_address(std::string_view text) {
   if (!address.uses_tls && !(address.ca_file + address.cert_file + address.key_file).empty()) {
     throw base::ParseError{"certificates need a URL that starts with rediss://"};
   }
+  const bool has_login = address.password || !address.password_file.empty();
+  if (has_login && scheme.empty() && address.socket.empty() && !http::Url{address.host}.is_loopback()) {
+    throw base::ParseError{
+        "start the address with rediss://, or with redis:// if the login may go to that host in clear"};
+  }
   if (address.password && !address.password_file.empty()) {
     throw base::ParseError{"there is both a password and a password_file"};
   }

@@ -41,7 +41,7 @@ TEST_CASE("each part of a header's login is masked") {
   http::Secrets secrets;
   secrets.add_header("Authorization: Basic bWU6aHVudGVyMg==");
   secrets.add_header("Cookie: theme=darkest; id=s3ss10n");
-  CHECK(secrets.masked("me:hunter2, bWU6aHVudGVyMg and s3ss10n") == "me:***, *** and ***");
+  CHECK(secrets.masked("me:hunter2, <bWU6aHVudGVyMg> and s3ss10n") == "me:***, <***> and ***");
 }
 
 TEST_CASE("masking ends, and leaves nothing of secrets that overlap") {
@@ -49,7 +49,7 @@ TEST_CASE("masking ends, and leaves nothing of secrets that overlap") {
   for (const auto* secret : {"", " ", "*", "abcdef", "defghi", "1"}) secrets.add(secret);
   secrets.add(std::string(40, '\\') + "x");
   CHECK(secrets.masked("abcdefghi * 1 of 410") == "*** *** *** of 410");
-  CHECK(secrets.masked(std::string(200, '\\')) == std::string(200, '\\'));
+  CHECK(secrets.masked(std::string(200, '\\')) == "***");
 }
 
 TEST_CASE("data keeps what may be there by chance") {
@@ -72,4 +72,13 @@ TEST_CASE("a loopback address is known in each of its spellings, and no other pa
     CAPTURE(url);
     CHECK_FALSE(http::Url{url}.is_loopback());
   }
+}
+
+TEST_CASE("a token is masked where a server quotes only a part of what it was sent") {
+  const std::string token = "glsa_4fj29dk3Lq0vZ8x7Tb";
+  http::Secrets secrets;
+  secrets.add_header(GENERATE_REF("X-Forwarded-Access: Bearer " + token, "Authorization: Token token=\"" + token + "\"",
+                                  "Authorization: Bearer 123456:" + token, "Authorization: Bearer Bearer " + token));
+  CHECK(secrets.masked("bad <" + token + ">") == "bad <***>");
+  CHECK(secrets.masked("bad <" + token.substr(0, 15) + "...>") == "bad <***...>");
 }

@@ -10,7 +10,7 @@ import threading
 from urllib.parse import quote
 
 import pytest
-from support import ENVIRONMENT, certify_loopback
+from support import ENVIRONMENT, certify_loopback, free_port
 
 SPELLINGS = {
     "plain": lambda text: text,
@@ -195,3 +195,12 @@ def test_a_wrong_name_and_an_unknown_issuer_are_told_apart(run, web, tmp_path):
     misnamed = run("report", f"--prometheus.url=https://localhost:{port}", f"--prometheus.ca-file={tmp_path}/ca.pem")
     assert "signed certificate" in unknown and "host name" not in unknown
     assert "host name" in misnamed.stderr and "localhost" in misnamed.stderr
+
+
+@pytest.mark.parametrize(
+    "source, flags",
+    [("prometheus", "--prometheus.bearer-token-file"), ("zabbix", "--zabbix.group=db --zabbix.token-file")],
+)
+def test_a_token_that_is_given_in_place_of_its_file_is_not_repeated(run, source, flags):
+    done = run("rollout", f"--{source}.url=http://127.0.0.1:{free_port()}", *flags.split(), "glsa_4fj29/dk3Lq0vZ8")
+    assert done.returncode != 0 and "does not exist" in done.stderr and "glsa_" not in done.stderr

@@ -12,6 +12,7 @@ TEST_CASE("a Redis address may be spelled as for redis-cli and other exporters")
       {"redis://secret@cache", "cache:6379 |secret"},
       {"rediss://monitor:secret@cache", "TLS cache:6379 monitor|secret"},
       {"redis://monitor@cache?password_file=/etc/p", "cache:6379 monitor|/etc/p"},
+      {"[::1]:7000?password_file=/etc/p", "[::1]:7000 |/etc/p"},
       {"/run/redis.sock", "/run/redis.sock |"},
       {"unix:/run/redis.sock", "/run/redis.sock |"},
       {"unix:///run/redis.sock?user=monitor&password_file=/etc/p", "/run/redis.sock monitor|/etc/p"},
@@ -23,10 +24,10 @@ TEST_CASE("a Redis address may be spelled as for redis-cli and other exporters")
 }
 
 TEST_CASE("a Redis address that could send a password astray is refused, and not quoted") {
-  const std::string text =
-      GENERATE("", "http://:hunter@cache", "redis://me:12/hunter@cache", "redis://hunter#2@cache",
-               "redis://hunter?2@cache", "cache?password=hunter", "redis://:hunter@cache?ca_file=ca.pem",
-               "redis://:hunter@cache?password_file=p", "redis://:hunter@cache:99999");
+  const std::string text = GENERATE(
+      "", "http://:hunter@cache", "redis://me:12/hunter@cache", "redis://hunter#2@cache", "redis://hunter?2@cache",
+      "cache?password=hunter", "redis://:hunter@cache?ca_file=ca.pem", "redis://:hunter@cache?password_file=p",
+      "redis://:hunter@cache:99999", ":hunter@cache:6379", "192.0.2.1:6379?password_file=hunter");
   CAPTURE(text);
   CHECK_THROWS_AS(collectors::parse_redis_address(text), base::ParseError);
   CHECK_THROWS_WITH(collectors::parse_redis_address(text), !Catch::Contains("hunter"));
