@@ -9,6 +9,7 @@ const open = (state: string) => `mitigation_vulnerability_info{${hosts}, state=~
 const byFlaw = (state: string) => `count by (vulnerability, state) (${open(state)})`;
 const openFlaws = byFlaw("vulnerable|partial");
 const exposed = `topk(${longestList}, count by (cluster, job, instance) (${open("vulnerable|partial")}))`;
+const mayBeExposedByFlags = `mitigation_advice_info{${hosts}, advice="boot_flags_may_expose"}`;
 const lacksPcid = eachHost(`mitigation_advice_info{${hosts}, advice="pti_without_pcid"}`);
 
 const exposedHosts = answer({
@@ -19,6 +20,10 @@ const exposedHosts = answer({
     {
       headline: say`bad:${figure(`count(count by (cluster, job, instance) (${open("vulnerable|partial")}))`)}`,
       caption: say`Listed at the bottom`,
+    },
+    {
+      headline: say`doubt:${figure(`count(count by (cluster, job, instance) (${open("unknown")} or ${mayBeExposedByFlags}))`)} in doubt`,
+      caption: say`See their own advice`,
     },
     { when: `count(${open(".+")})`, headline: say`good:None`, caption: say`No flaw is open` },
   ],

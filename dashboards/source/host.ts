@@ -59,10 +59,8 @@ const troubles: [trouble: Text, remedy: string][] = [
 const troubleRow = (trouble: Text, remedy: string) =>
   `group by (trouble, remedy) (label_replace(${asLabel(trouble, "trouble")}, "remedy", "${remedy}", "", ""))`;
 
-const checkBootFlags = "Check the boot flags: they may give up some default protection";
 const advice = {
-  weakened_by_boot_flags: checkBootFlags,
-  boot_flags_may_expose: checkBootFlags,
+  boot_flags_may_expose: "Check the boot flags: they may give up some default protection",
   pti_without_pcid: "Expose PCID to this host: without it, PTI is far dearer",
   legacy_ibrs: "Replace legacy IBRS with a cheaper protection",
   missing_microcode: "Update the microcode: a mitigation lacks it",
@@ -166,6 +164,11 @@ export const hostBoard = board({
           caption: firstOf(say`${doubtfulFlaws} more may be partly open`, say`The table of flaws names them`),
         },
         { headline: say`doubt:${doubtfulFlaws} in doubt`, caption: say`Partly mitigated, or not known` },
+        {
+          when: `mitigation_advice_info{${host}, advice="boot_flags_may_expose"}`,
+          headline: say`doubt:In doubt`,
+          caption: say`Check the boot flags`,
+        },
         {
           when: flaws(".+"),
           headline: say`good:None open`,

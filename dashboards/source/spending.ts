@@ -164,7 +164,7 @@ export const spendingPanels = [
       "further flaw. An interval that reaches below zero means that the flags may cost more.",
     width: 24,
     height: 4,
-    empty: "No host has a cheaper setting that is as safe",
+    empty: "No cheaper setting is known to be as safe",
     rows: saving(""),
     columns: [
       { title: "Boot flags", label: "flags" },

@@ -342,9 +342,26 @@ def test_a_host_opens_with_whether_it_is_protected(show_only, states, words, col
     assert panel.words == words and panel.colour_of(panel.headline) == colour
 
 
+def test_no_answer_is_green_where_the_boot_flags_may_expose_a_mitigated_flaw(viewer, tmp_path):
+    host = 'job="db",instance="db1"'
+    series = [
+        f"mitigation_exporter_build_info{{{host}}}",
+        f'mitigation_vulnerability_info{{{host},vulnerability="tsa",state="mitigated",status="x"}}',
+        f'mitigation_advice_info{{{host},advice="boot_flags_may_expose"}}',
+    ]
+    with Prometheus(tmp_path) as server:
+        server.backfill((spelling, {END: 1}) for spelling in series)
+        server.start("", *FLAGS)
+        assert draw_whole(viewer, View(server, "host"))["CPU flaws"].words == ["Check the boot flags", "In doubt"]
+        assert draw_whole(viewer, View(server, "fleet"))["Exposed hosts"].words == [
+            "See their own advice",
+            "1 in doubt",
+        ]
+
+
 def test_advice_on_protection_is_in_words_and_is_not_taken_for_a_lack_of_pcid(viewer, tmp_path):
     host = 'job="db",instance="db1"'
-    names = ["open_flaws", "unknown_flaws", "weakened_by_boot_flags", "tiny_reads", "from_a_newer_exporter"]
+    names = ["open_flaws", "unknown_flaws", "boot_flags_may_expose", "tiny_reads", "from_a_newer_exporter"]
     series = [f"mitigation_exporter_build_info{{{host}}}"]
     series += [f'mitigation_advice_info{{{host},advice="{name}"}}' for name in names]
     with Prometheus(tmp_path) as server:
@@ -526,7 +543,7 @@ def test_savings_add_up_by_their_flags(show_only):
 
 def test_a_fleet_without_a_saving_says_so(show_only):
     panels = show_only("fleet", {'level:mitigation_hosts:count{job="db"}': 5})
-    assert panels[SAVINGS].words == ["No host has a cheaper setting that is as safe"]
+    assert panels[SAVINGS].words == ["No cheaper setting is known to be as safe"]
 
 
 def test_who_is_exposed_and_the_host_picker(show):
