@@ -57,6 +57,7 @@ struct Snapshot {
   ReplicaLosses replica_losses;
   std::map<std::string, Saving> safe_savings;
 
+  bool is_history_off = false;           // while serving
   std::optional<base::Outcome> history;  // how saving it went; absent unless serving
   std::optional<HistorySummary> history_summary;
   std::map<Config, base::Outcome> reloads;  // how the last reading of each went, while serving

@@ -47,6 +47,7 @@ Snapshot Tracker::advance(Readings readings, std::optional<Timings> timings, Ins
   snapshot.timings = std::move(timings);
   snapshot.profile = std::move(profile);
   snapshot.process = readings.process;
+  snapshot.is_history_off = settings_.is_history_off;
   snapshot.history = history_;
   snapshot.history_summary = history_summary_;
   snapshot.replica_losses = settings_.replica_losses;

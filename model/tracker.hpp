@@ -20,6 +20,7 @@ class Tracker {
     std::vector<Reference> references;
     std::vector<Reference> own_floors;  // from the history; better than any reference
     ReplicaLosses replica_losses;
+    bool is_history_off = false;
   };
 
   explicit Tracker(const Settings& settings);

@@ -47,7 +47,8 @@ void reload_references(const Settings& settings, Sampler& sampler) {
 
 }  // namespace
 
-void serve(const Settings& settings) {
+void serve(Settings settings) {
+  settings.tracking.is_history_off = !settings.records_history;
   os::share_one_heap();
   const os::DaemonSignals signals;
   const os::SystemdNotifier systemd;

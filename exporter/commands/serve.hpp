@@ -5,6 +5,6 @@
 namespace exporter {
 
 // Serves until SIGTERM or SIGINT.
-void serve(const Settings& settings);
+void serve(Settings settings);
 
 }  // namespace exporter

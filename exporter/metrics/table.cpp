@@ -47,7 +47,7 @@ std::vector<Metric> state_metrics() {
 std::vector<Metric> overhead_metrics() {
   return {
     {"mitigation_overhead_ratio", gauge, {},
-     "Estimated share of busy CPU time that mitigations take, over about a minute. Absent on an idle host.",
+     "Estimated share of busy CPU time that mitigations take, over about a minute. Absent while less than 5% of one CPU is busy.",
      values::overhead(&Estimate::value)},
     {"mitigation_overhead_low_ratio", gauge, {},
      "Low end of the overhead's interval.",

@@ -43,7 +43,6 @@ std::string head_of(const Response& response, bool is_compressed, std::map<std::
                    "default-src 'none'; style-src 'unsafe-inline'; script-src 'self'; connect-src 'self'"},
                   {"Connection", "close"}});
   if (is_compressed) headers["Content-Encoding"] = "gzip";
-  if (response.status == 401) headers["WWW-Authenticate"] = R"(Basic realm="mitigation_exporter", charset="UTF-8")";
   auto head = fmt::format("HTTP/1.1 {} {}\r\n", response.status, mg_get_response_code_text(nullptr, response.status));
   for (const auto& [name, value] : headers) head.append(name).append(": ").append(value).append("\r\n");
   return head + "\r\n";
@@ -112,6 +111,9 @@ int HttpServer::respond(mg_connection* connection) const {
   if (compress) response.body = gzip(response.body);
 
   auto headers = policy->config().headers;
+  // A challenge would make the browser ask for a password at each of the page's refreshes.
+  if (response.status == 401 && header_of(connection, "X-Requested-With").empty())
+    headers["WWW-Authenticate"] = R"(Basic realm="mitigation_exporter", charset="UTF-8")";
   if (response.status == 429) headers["Retry-After"] = std::to_string(policy->retry_after().count());
   auto message = head_of(response, compress, std::move(headers));
   if (mg_get_request_info(connection)->request_method != std::string_view{"HEAD"}) message += response.body;

@@ -69,6 +69,33 @@ bool silicon_has_eibrs(const Processor& cpu) {
          later_servers.contains(*cpu.model);
 }
 
+std::optional<Advice> on_open_flaws(const Snapshot& snapshot) {
+  auto flaws = flaws_where(snapshot, [](const Vulnerability& flaw) {
+    return flaw.state == State::vulnerable || flaw.state == State::partial;
+  });
+  if (flaws.empty()) return std::nullopt;
+  return Advice{Topic::open_flaws, Remedy::look_for_protection, std::move(flaws)};
+}
+
+std::optional<Advice> on_unknown_flaws(const Snapshot& snapshot) {
+  auto flaws = flaws_where(snapshot, [](const Vulnerability& flaw) { return flaw.state == State::unknown; });
+  if (flaws.empty()) return std::nullopt;
+  return Advice{Topic::unknown_flaws, in_guest(snapshot) ? Remedy::ask_the_hypervisor : Remedy::ask_the_vendor,
+                std::move(flaws)};
+}
+
+std::optional<Advice> on_boot_flags(const Snapshot& snapshot) {
+  const auto& kernel = snapshot.kernel;
+  if (!snapshot.reboots || !kernel || !kernel->boot_flags || kernel->boot_flags->empty()) return std::nullopt;
+  const auto& present = snapshot.reboots->present;
+  if (present.is_proven_none()) return std::nullopt;
+  const auto& activity = snapshot.workload.activity;
+  const bool can_wait = present.is_only_to_guests() && activity.elapsed > Seconds{} && activity.guest == Seconds{};
+  return Advice{.topic = Topic::boot_flags_may_expose,
+                .remedy = can_wait ? Remedy::weigh_defaults_before_guests : Remedy::weigh_defaults,
+                .exposure = present};
+}
+
 std::optional<Advice> on_pcid(const Snapshot& snapshot) {
   const auto flaws = flaws_using(snapshot, Mechanism::pti);
   if (flaws.empty() || !snapshot.processor || snapshot.processor->pcid != false) return std::nullopt;
@@ -153,11 +180,14 @@ std::optional<Advice> on_calls(const Snapshot& snapshot) {
 std::vector<Advice> advise(const Snapshot& snapshot) {
   std::vector<Advice> all;
   if (snapshot.vulnerabilities) {
-    for (const auto rule : {on_pcid, on_ibrs, on_microcode, on_smt, on_calls}) {
+    for (const auto rule :
+         {on_open_flaws, on_unknown_flaws, on_boot_flags, on_pcid, on_ibrs, on_microcode, on_smt, on_calls}) {
       if (auto advice = rule(snapshot)) all.push_back(std::move(*advice));
     }
   }
   std::ranges::move(advise_on_databases(snapshot), std::back_inserter(all));
+  std::ranges::stable_partition(all,
+                                [](const Advice& one) { return one.remedy != Remedy::weigh_defaults_before_guests; });
   return all;
 }
 

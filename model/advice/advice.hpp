@@ -7,12 +7,16 @@
 #include "base/names.hpp"
 #include "model/estimate.hpp"
 #include "model/forecast/saving.hpp"
+#include "model/forecast/usual_reboots.hpp"
 
 namespace model {
 
 struct Snapshot;
 
 enum class Topic {
+  open_flaws,
+  unknown_flaws,
+  boot_flags_may_expose,
   pti_without_pcid,
   legacy_ibrs,
   missing_microcode,
@@ -25,7 +29,10 @@ enum class Topic {
 };
 constexpr auto names_of(Topic /*tag*/) {
   using enum Topic;
-  return std::to_array<base::Named<Topic>>({{pti_without_pcid, "pti_without_pcid"},
+  return std::to_array<base::Named<Topic>>({{open_flaws, "open_flaws"},
+                                            {unknown_flaws, "unknown_flaws"},
+                                            {boot_flags_may_expose, "boot_flags_may_expose"},
+                                            {pti_without_pcid, "pti_without_pcid"},
                                             {legacy_ibrs, "legacy_ibrs"},
                                             {missing_microcode, "missing_microcode"},
                                             {smt_off, "smt_off"},
@@ -39,6 +46,11 @@ constexpr auto names_of(Topic /*tag*/) {
 // What could be done about it. None of these turns a protection off.
 enum class Remedy {
   none,
+  look_for_protection,
+  ask_the_hypervisor,
+  ask_the_vendor,
+  weigh_defaults,
+  weigh_defaults_before_guests,
   expose_pcid,
   remove_boot_flag,
   newer_cpu,
@@ -71,9 +83,10 @@ struct Advice {
   std::optional<ClientPattern> pattern;
   std::optional<Saving> saving;  // that the remedy is forecast to bring
   std::string boot_flags;        // that the remedy is to boot with
+  std::optional<PresentExposure> exposure;
 };
 
-// At most one for each topic.
+// At most one for each topic, with the most pressing first.
 std::vector<Advice> advise(const Snapshot& snapshot);
 
 }  // namespace model

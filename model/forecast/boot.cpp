@@ -30,6 +30,9 @@ void choose_all(BootState& state) {
 
   state.result.pti = state.mitigates(meltdown) || (state.given(meltdown) && state.asked(meltdown) == Choice::on);
   state.say(meltdown, [&] { return state.result.pti ? "Mitigation: PTI" : "Vulnerable"; });
+  // Hardening guides force PTI on any CPU for this.
+  if (state.result.pti && !state.is_affected(meltdown))
+    state.protect(kaslr_leaks, {Attack::user_kernel}, Protection::partial);
   state.say(spectre_v1, [&] {
     return state.mitigates(spectre_v1)
                ? "Mitigation: usercopy/swapgs barriers and __user pointer sanitization"

@@ -110,6 +110,7 @@ constexpr auto boot_flag_table() {
     {"kvm.nx_huge_pages=auto", multihit, automatic, "Splits the huge pages that a guest runs code in, the default"},
     {"kvm.nx_huge_pages=force", multihit, on, "The same on any CPU, and under `mitigations=off` too"},
     {"kvm.nx_huge_pages=off", multihit, off, "None"},
+    {"kvm.nx_huge_pages=never", multihit, off, "None, and that cannot be undone until the next boot"},
     {"l1d_flush=on", l1d_snooping, on, "Flushes the L1 cache after programs that ask"},
 
     {"kvm_intel.vmentry_l1d_flush=always", all, flush_always, "Flushes the L1 cache on every entry to a guest, whatever `l1tf=` says"},

@@ -156,6 +156,10 @@ void BootHost::settle_by_release(const std::string& release) {
   if (version >= attack_vectors_since) known[pti_overrules_off] = true;
   if (version >= KernelVersion{6, 2}) known[knows_stuffing] = true;
   if (version >= KernelVersion{5, 16}) known[ssbd_under_seccomp] = known[stibp_under_seccomp] = false;
+  // A kernel that knows of a later flaw has had the stable fixes from before it.
+  if (version >= KernelVersion{6, 3} || knows(Flaw::gds) || knows(Flaw::srso)) known[ibrs_drops_stibp] = false;
+  if (version >= KernelVersion{6, 14} || knows(Flaw::its) || knows(Flaw::vmscape))
+    known[srso_ibpb_skips_vmexit] = false;
 
   const auto srso = flaws.contains(file_of(Flaw::srso)) ? flaws.at(file_of(Flaw::srso)).status : "";
   if (base::contains(srso, "Mitigation: safe RET")) {

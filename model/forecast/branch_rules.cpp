@@ -27,6 +27,7 @@ class BranchRules {
     state_.say(Flaw::srso, [&] { return srso_line(); });
     state_.say(Flaw::spectre_v2, [&] { return spectre_v2_line(); });
     state_.say(Flaw::vmscape, [&] { return vmscape_line(); });
+    add_unsaid_defences();
   }
 
  private:
@@ -142,7 +143,12 @@ class BranchRules {
     using enum Protection;
     if (assumes(Hidden::srso_spares_kernel)) state_.protect(Flaw::srso, {user_kernel}, full);
     if (assumes(Hidden::srso_spares_host)) state_.protect(Flaw::srso, {guest_host}, full);
-    if (srso_ == SrsoDefence::none || srso_ == SrsoDefence::no_smt || srso_ == SrsoDefence::ibpb_on_entry) return;
+    if (srso_ == SrsoDefence::none || srso_ == SrsoDefence::no_smt) return;
+    if (srso_ == SrsoDefence::ibpb_on_entry) {
+      if (retbleed_ != ibpb && assumes(Hidden::srso_ibpb_skips_vmexit))
+        state_.protect(Flaw::srso, {guest_host, guest_guest}, none);
+      return;
+    }
     const auto at_a_switch = has_srso_microcode() ? ibpb_at_a_switch() : none;
     state_.protect(Flaw::srso, {user_user}, at_a_switch);
     state_.protect(Flaw::srso, {guest_guest},
@@ -198,6 +204,7 @@ class BranchRules {
     if (has_eibrs() && host_.is_intel()) return Protection::full;  // it guards between threads as well
     const auto choice = between_programs();
     if (choice == off || !host_.has("stibp") || !state_.can_have_smt()) return Protection::none;
+    if (spectre_v2_ == ibrs && assumes(Hidden::ibrs_drops_stibp)) return Protection::none;
     if (choice == automatic && !state_.guards(Attack::cross_thread)) return Protection::none;
     if (choice == on || untrains_returns() || assumes(Hidden::prefers_stibp_always)) return Protection::full;
     return choice == seccomp || choice == seccomp_and_ibpb_always ? Protection::sandboxes_too : Protection::partial;
@@ -272,6 +279,28 @@ class BranchRules {
     state_.protect(Flaw::vmscape, {Attack::cross_thread}, !state_.result.smt || stibp() == full ? full : none);
     if (is_said_to_be_covered) return "Mitigation: IBPB on VMEXIT";
     return has_own_ibpb ? "Mitigation: IBPB before exit to userspace" : "Vulnerable";
+  }
+
+  bool may_have_retbleed() {
+    if (host_.knows(Flaw::retbleed)) return state_.is_affected(Flaw::retbleed);
+    return host_.is_intel() || host_.processor.family < family_of_zen3;
+  }
+
+  // A defence that is there for one flaw may be all that stands in the way of another, whose line does not say so.
+  void add_unsaid_defences() {
+    using enum Attack;
+    const auto credit = [&](Flaw flaw, std::initializer_list<Attack> attacks) {
+      if (assumes(Hidden::unsaid_defences_count)) state_.protect(flaw, attacks, Protection::full);
+    };
+    const bool has_ibpb_on_entry = retbleed_ == ibpb || srso_ == SrsoDefence::ibpb_on_entry;
+    if (host_.is_intel() && (has_eibrs() || spectre_v2_ == ibrs) && retbleed_ == off && may_have_retbleed())
+      credit(Flaw::retbleed, {user_kernel, guest_host, cross_thread});
+    if (has_ibpb_on_entry && retbleed_ != ibpb && may_have_retbleed())
+      credit(Flaw::retbleed, {user_kernel, guest_host});
+    if (!host_.knows(Flaw::vmscape) && !host_.is_guest() && (has_ibpb_on_entry || srso_ == SrsoDefence::ibpb_on_vmexit))
+      credit(Flaw::vmscape, {guest_host});
+    if (!host_.knows(Flaw::bhi) && host_.is_intel() && host_.has("ibrs_enhanced") && has_retpolines())
+      credit(Flaw::bhi, {user_kernel, guest_host});
   }
 
   BootState& state_;

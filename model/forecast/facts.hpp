@@ -21,12 +21,15 @@ enum class Hidden {
   returns_use_other_predictors,  // RRSBA, and no way to turn it off
   bhi_control,
   unprivileged_ebpf,
+  unsaid_defences_count,  // against a flaw that the kernel was told to ignore, or is too old to know
 
   // These follow from a mainline kernel's version, but vendors carry changes back.
   ssbd_under_seccomp,      // by default, as it was until Linux 5.16
   stibp_under_seccomp,     // the same
   knows_stuffing,          // 6.2
   srso_in_first_words,     // the lines of before 6.7
+  ibrs_drops_stibp,        // CVE-2023-1998, until 6.3
+  srso_ibpb_skips_vmexit,  // until 6.14, spec_rstack_overflow=ibpb has no IBPB on VMEXIT (commit 318e8c339c9a)
   pti_overrules_off,       // pti=on beside mitigations=off
   chooses_in_stages,       // 6.16: each flaw's choice is made, and then updated for the others'
   claims_unused_ibrs,      // 6.16, until fixes to 6.17: Retbleed's line names IBRS even where it is off

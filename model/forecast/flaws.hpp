@@ -43,6 +43,7 @@ enum class Flaw {
   vmscape,
   multihit,
   l1d_snooping,
+  kaslr_leaks,
 };
 
 struct FlawRow {
@@ -57,7 +58,8 @@ struct FlawRow {
 
 // The attacks are those of the summary table in Linux's Documentation/admin-guide/hw-vuln/attack_vector_controls.rst.
 // It leaves out iTLB multihit, by which a guest stops its host, and the snooping that l1d_flush.rst describes, which
-// has no file. That VMSCAPE also works across threads is from vmscape.rst.
+// has no file. Nor have the leaks that PTI was first made for, by Documentation/arch/x86/pti.rst.
+// That VMSCAPE also works across threads is from vmscape.rst.
 constexpr auto names_of(Flaw /*tag*/) {
   using enum Flaw;
   using Built = KernelOption;
@@ -89,6 +91,7 @@ constexpr auto names_of(Flaw /*tag*/) {
       {vmscape, "VMSCAPE", "vmscape", {false, false, true, false, true}, Built::vmscape},
       {multihit, "iTLB multihit", "itlb_multihit", on_host},
       {l1d_snooping, "L1 cache snooping", "l1d_flush", on_programs},
+      {kaslr_leaks, "leaks of kernel addresses", "kaslr", on_kernel},
   });
 }
 

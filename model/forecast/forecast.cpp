@@ -81,8 +81,6 @@ std::optional<Demand> demand_of(const Snapshot& snapshot) {
   return Demand::from(*workload.overhead, workload.activity.elapsed, workload.activity.busy);
 }
 
-PresentExposure exposed_by_present_flags(const Snapshot& snapshot) { return usual_reboots_in(snapshot)->present; }
-
 Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request) {
   Forecast forecast;
   take_workload(forecast, snapshot, request);

@@ -45,8 +45,6 @@ struct Forecast {
 // Nothing without an overhead that rests on prices.
 std::optional<Demand> demand_of(const Snapshot& snapshot);
 
-PresentExposure exposed_by_present_flags(const Snapshot& snapshot);
-
 struct ForecastRequest {
   std::optional<std::string> flags;  // or else the usual ones
   std::optional<Demand> recorded;    // or else the snapshot's own workload

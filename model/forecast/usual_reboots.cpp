@@ -56,6 +56,16 @@ void add_usual_options(UsualReboots& usual, const RebootRules& rules) {
 
 }  // namespace
 
+bool PresentExposure::is_only_to_guests() const {
+  const auto needs_a_guest = [](const auto& entry) {
+    const auto& [flaw, attack] = entry.first;
+    // VMSCAPE needs one even where it works across threads.
+    return attack == Attack::guest_host || attack == Attack::guest_guest || flaw == Flaw::vmscape;
+  };
+  return exposure.unexplained.empty() && unjudged_flags.empty() && why_unknown.empty() &&
+         std::ranges::all_of(exposure.openings, needs_a_guest);
+}
+
 RebootRules reboot_rules_of(const Snapshot& snapshot) {
   if (!snapshot.vulnerabilities) throw base::Unavailable{"the kernel does not say which mitigations are on"};
   if (!snapshot.processor) throw base::Unavailable{"the CPU could not be identified"};

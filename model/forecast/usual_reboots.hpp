@@ -20,6 +20,8 @@ struct PresentExposure {
   [[nodiscard]] bool is_proven_none() const {
     return exposure.is_proven_none() && unjudged_flags.empty() && why_unknown.empty();
   }
+  // All that is open is known, and only a guest of this host could use it.
+  [[nodiscard]] bool is_only_to_guests() const;
 };
 
 // All that can be said of a host's boot flags without its workload.

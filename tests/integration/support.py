@@ -48,6 +48,11 @@ def chromium_flags(profile):
     return ["--" + flag for flag in flags.split() + own]
 
 
+def host_flags(name):
+    """For one of the captured hosts under tests/hosts."""
+    return [f"--path.procfs={ROOT}/tests/hosts/{name}/proc", f"--path.sysfs={ROOT}/tests/hosts/{name}/sys"]
+
+
 def certify_loopback(folder):
     """Writes key.pem, and ca.pem, which is the server's certificate too."""
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"

@@ -6,7 +6,7 @@ import socket
 import pytest
 from postgres import PASSWORD
 from servers import Redis
-from support import ROOT, free_port
+from support import ROOT, free_port, host_flags
 
 STATE = "kernel boot_flags cpu vulnerabilities mechanisms undecided_mechanisms other_mechanisms".split()
 
@@ -23,7 +23,7 @@ def diagnose(run):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("tests/hosts/*") if path.is_dir()))
 def test_a_replay_has_the_hosts_state(diagnose, answer, name):
-    flags = [f"--path.procfs={ROOT}/tests/hosts/{name}/proc", f"--path.sysfs={ROOT}/tests/hosts/{name}/sys"]
+    flags = host_flags(name)
     seen = answer("check", "--duration=0s", *flags)
     replayed = answer("check", "--replay=-", input=diagnose("--duration=0s", *flags))
     assert {field: replayed[field] for field in STATE} == {field: seen[field] for field in STATE}

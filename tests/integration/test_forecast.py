@@ -151,13 +151,14 @@ def test_a_garbled_file_of_another_host_is_refused(answer, forecast_command, sky
 
 @pytest.mark.slow
 def test_serving_shows_the_table_and_the_saving_and_records_the_workload(serve, answer, skylake, calls, tmp_path):
-    # It isolates page tables by a flag, though its CPU has no need of that.
-    (tmp_path / "skylake/proc/cmdline").write_text("pti=on\n")
-    (tmp_path / "skylake/sys/devices/system/cpu/vulnerabilities/meltdown").write_text("Not affected\n")
+    # It has IBRS by a flag, though its CPU has no need of that.
+    (tmp_path / "skylake/proc/cmdline").write_text("spectre_v2=ibrs\n")
+    (tmp_path / "skylake/sys/devices/system/cpu/vulnerabilities/retbleed").write_text("Not affected\n")
     exporter = serve(*skylake, SHORT_STEPS, "--probe.budget=0.01")
     metrics = exporter.until(lambda found: found.by("mitigation_forecast_saving_cores", "flags"))
     saving, low, high = (metrics.by(f"mitigation_forecast_saving{end}_cores", "flags") for end in ("", "_low", "_high"))
-    assert list(saving) == ["defaults"] and low["defaults"] < saving["defaults"] < high["defaults"]
+    [flags] = saving
+    assert flags == "spectre_v2=auto" and low[flags] < saving[flags] < high[flags]
     page = exporter.open("/").read().decode()
     assert "With other boot flags" in page and "MDS, a local program could attack the kernel" in page
     time.sleep(9)

@@ -2,14 +2,18 @@
 import os
 import random
 import re
+import signal
 import socket
+import time
 from pathlib import Path
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from simulation import fleet_lines, simulate, simulate_fleet, to_csv
-from support import ENVIRONMENT, chromium_flags, program, wait_for
+from support import ENVIRONMENT, chromium_flags, hashed, host_flags, program, wait_for
 
 HOSTILE = "<img src=x onerror=alert(1)>'&amp;</dd><script>" + 16 * "W"
 A4_WIDTH = 718  # in CSS pixels, less margins of 1 cm
@@ -141,8 +145,69 @@ def test_the_status_page_keeps_fresh_and_says_when_it_cannot(browser, serve, reg
     exporter.kill()
     browser.execute_script("document.dispatchEvent(new Event('visibilitychange'))")
     wait_for(lambda: "These figures are out of date" in shown("body"))
-    assert re.search(rf"They are from {shown('time')}, \d+ seconds ago", shown("body"))
+    assert re.search(rf"They are from {shown('time')}, \d+ seconds ago. The exporter does not answer", shown("body"))
     assert "regression" in shown("body")
+
+
+def refreshed(browser):
+    """Has the page refresh itself now, and returns its text."""
+    time.sleep(1.1)  # so that the page's time differs
+    browser.execute_async_script("refresh().then(arguments[0])")
+    return browser.execute_script("return document.body.innerText")
+
+
+def test_a_refresh_keeps_what_the_reader_has_opened_focused_and_selected(browser, serve):
+    exporter = serve("--no-probes", *host_flags("zen3-guest"))
+    browser.get(f"http://127.0.0.1:{exporter.port}/")
+    summary = browser.find_element(By.XPATH, "//summary[contains(., 'Who could attack whom')]")
+    summary.send_keys(Keys.ENTER)
+    first = refreshed(browser)
+    assert browser.switch_to.active_element.text == "Who could attack whom, for each row"
+    assert "a local program could attack the kernel" in first
+
+    browser.execute_script("getSelection().selectAllChildren(document.querySelector('h1'))")
+    browser.execute_script("document.getAnimations().forEach((animation) => animation.finish())")
+    second = refreshed(browser)
+    assert second != first and "out of date" not in second
+    assert browser.execute_script("return getSelection().toString()").startswith("What CPU mitigations cost")
+
+
+def test_a_refresh_ends_in_the_fresh_page_whatever_came_or_went(browser, serve):
+    exporters = [serve("--no-probes", *host_flags(name)) for name in ("zen3-guest", "arm64", "pti-without-pcid")]
+    pages = [exporter.open("/").read().decode() for exporter in exporters]
+    browser.get(f"http://127.0.0.1:{exporters[0].port}/")
+    is_alike_after_update = """
+    const body = () => new DOMParser().parseFromString(arguments[0], "text/html").body;
+    update(document.body, body());
+    return document.body.isEqualNode(body());
+    """
+    assert all(browser.execute_script(is_alike_after_update, page) for page in [*pages, *reversed(pages)])
+
+
+def test_a_login_that_has_ended_is_not_blamed_on_the_exporter(browser, serve, tmp_path):
+    def allow(password):
+        (tmp_path / "web.yml").write_text(f"basic_auth_users: {{ops: '{hashed(password)}'}}")
+
+    allow("first")
+    exporter = serve("--no-probes", f"--web.config.file={tmp_path}/web.yml")
+    phone = {"width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    browser.get(f"http://ops:first@127.0.0.1:{exporter.port}/")
+    assert "out of date" not in refreshed(browser)
+
+    allow("second")
+    exporter.process.send_signal(signal.SIGHUP)
+    text = wait_for(lambda: "out of date" in (text := refreshed(browser)) and text)
+    assert "log in again" in text and "is running" not in text
+    banner, heading = (browser.find_element(By.CSS_SELECTOR, one).rect for one in (".stale", "h1"))
+    assert banner["y"] > heading["y"] + heading["height"]
+
+
+def test_the_page_says_why_a_part_is_missing(browser, serve):
+    browser.get(f"http://127.0.0.1:{serve('--no-probes', '--no-history', *host_flags('arm64')).port}/")
+    text = refreshed(browser)
+    assert "Last patch\nunknown\nNo patch can be judged, because --no-history has switched" in text
+    assert "No boot flag can be forecast: " in text and "Nothing was found" not in text
 
 
 @pytest.mark.slow

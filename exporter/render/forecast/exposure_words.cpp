@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "exporter/render/words/terms.hpp"
 
 namespace exporter {
 namespace {
@@ -112,11 +113,6 @@ std::string_view unexplained_text(model::Unexplained cause) {
   return "the forecast has no rule for a present flag that bears on it";
 }
 
-std::string flaw_name_of_file(const std::string& file) {
-  const auto* const flaw = std::ranges::find(base::table_of<model::Flaw>, file, &model::FlawRow::file);
-  return flaw == base::table_of<model::Flaw>.end() ? base::to_printable(file) : std::string{flaw->name};
-}
-
 std::string exposure_text(const model::Reboot& reboot) {
   auto sentences = exposure_sentences(reboot.exposes);
   if (reboot.exposes.is_proven_none()) {
@@ -132,12 +128,20 @@ std::string present_exposure_text(const model::PresentExposure& present) {
     return "What the boot flags leave open is not known, because " + present.why_unknown + ".";
   auto sentences = exposure_sentences(present.exposure);
   if (!present.exposure.openings.empty())
-    sentences.insert(sentences.begin(), "They give up some of the kernel's default protection.");
+    sentences.insert(sentences.begin(), "The boot flags give up some of the kernel's default protection.");
   if (!present.unjudged_flags.empty()) {
     sentences.push_back(fmt::format("There is no rule for {}, so what that leaves open is not known.",
                                     base::to_printable(base::listed(present.unjudged_flags))));
   }
   return base::join(sentences, " ");
+}
+
+std::string present_exposure_headline(const model::PresentExposure& present) {
+  std::vector<std::string> names;
+  for (const auto& [flaw, gap] : gaps_by_flaw(present.exposure.openings)) names.push_back(hedged_name(flaw, gap));
+  if (names.empty()) return "What the boot flags leave open is not known.";
+  return fmt::format("The boot flags give up protection against {}{}.", base::listed(names),
+                     present.is_only_to_guests() ? ", which matters only if this host runs guests" : "");
 }
 
 Cell exposure_cell(const model::Exposure& exposure) {

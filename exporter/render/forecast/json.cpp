@@ -2,6 +2,7 @@
 #include "exporter/render/forecast/forecast.hpp"
 #include "exporter/render/forecast/words.hpp"
 #include "exporter/render/json/overhead.hpp"
+#include "exporter/render/words/terms.hpp"
 
 namespace exporter {
 namespace {
@@ -96,6 +97,7 @@ std::string to_json(const model::Forecast& forecast) {
                       {"boot_flags", forecast.boot_flags},
                       {"mechanisms", base::names_in(forecast.mechanisms.active)},
                       {"exposure", present_exposure_json(forecast.exposed_by_present_flags)},
+                      {"flags_without_rule", forecast.exposed_by_present_flags.unjudged_flags},
                       {"exposure_text", text_or_null(present_exposure_text(forecast.exposed_by_present_flags))},
                       {"other_cpu", text_or_null(forecast.other_cpu)},
                       {"overhead_here", forecast.overhead_here ? estimate_json(*forecast.overhead_here) : Json()}});

@@ -22,8 +22,8 @@ std::string to_html(const model::Forecast& forecast) {
   details.reserve(forecast.options.size());
   for (const auto& option : forecast.options) details.push_back(option.reboot.flags + ": " + option_text(option));
   html += "<div class=\"options\">" + to_html(table) +
-          "</div>\n<details><summary>Who could attack whom, for each row</summary>\n" + list_html(details) +
-          "</details>\n";
+          "</div>\n<details id=\"attacks\"><summary>Who could attack whom, for each row</summary>\n" +
+          list_html(details) + "</details>\n";
   for (const auto& note : forecast_notes(forecast)) html += note_html(note);
   return html;
 }

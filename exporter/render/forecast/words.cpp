@@ -16,7 +16,7 @@ constexpr double least_shown_cores = 0.005;
 
 std::string workload_sentence(const model::Forecast& forecast) {
   if (forecast.typical) {
-    return "This host does too little to say what its own work would pay, so these figures are for a typical busy "
+    return "This host does too little for a useful forecast of its own work, so these figures are for a typical busy "
            "database.";
   }
   if (!forecast.demand) return "There are no figures, because " + forecast.why_no_demand + ".";

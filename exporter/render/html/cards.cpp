@@ -31,7 +31,10 @@ std::vector<Card> cards_of(const model::Snapshot& snapshot) {
   std::vector<Card> cards;
   if (const auto row = cost_headline(snapshot)) cards.push_back({*row, overhead_section(snapshot).title});
   if (const auto row = patch_headline(snapshot)) cards.push_back({*row, patch_section(snapshot).title});
-  if (const auto row = flaws_headline(snapshot)) cards.push_back({*row, mitigations_section(snapshot).title});
+  if (const auto row = flaws_headline(snapshot)) {
+    const auto section = mitigations_section(snapshot);
+    cards.push_back({*row, section.rows.empty() ? "" : section.title});
+  }
   return cards;
 }
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "exporter/render/html/style.hpp"
+#include "exporter/render/words/commands.hpp"
 #include "exporter/version.hpp"
 
 namespace exporter {
@@ -14,10 +15,17 @@ namespace {
 
 constexpr std::size_t most_columns_on_a_phone = 4;
 
+std::string prose_html(std::string_view sentences) {
+  std::string html;
+  for (const auto& [text, is_command] : phrases_in(sentences))
+    html += is_command ? "<code>" + escaped(text.substr(1, text.size() - 2)) + "</code>" : escaped(text);
+  return html;
+}
+
 std::string value_html(const Row& row) {
-  auto html = fmt::format(R"(<span class="{}">{}</span>)", base::name_of(row.tone), escaped(row.value));
+  auto html = fmt::format(R"(<span class="{}">{}</span>)", base::name_of(row.tone), prose_html(row.value));
   if (row.bar) html += fmt::format(R"(<span class="bar"><i style="width: {:.1f}%"></i></span>)", 100 * *row.bar);
-  return row.note.empty() ? html : html + fmt::format(" <span class=\"note\">{}</span>", escaped(row.note));
+  return row.note.empty() ? html : html + fmt::format(" <span class=\"note\">{}</span>", prose_html(row.note));
 }
 
 }  // namespace
@@ -57,15 +65,15 @@ std::string page_foot() {
 }
 
 std::string note_html(std::string_view text) {
-  return text.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", escaped(text));
+  return text.empty() ? "" : fmt::format("<p class=\"note\">{}</p>\n", prose_html(text));
 }
 
-std::string notice_html(std::string_view text) { return fmt::format("<p class=\"notice\">{}</p>\n", escaped(text)); }
+std::string notice_html(std::string_view text) { return fmt::format("<p class=\"notice\">{}</p>\n", prose_html(text)); }
 
-std::string answer_html(std::string_view text) { return fmt::format("<p class=\"answer\">{}</p>\n", escaped(text)); }
+std::string answer_html(std::string_view text) { return fmt::format("<p class=\"answer\">{}</p>\n", prose_html(text)); }
 
 std::string next_step_html(std::string_view text) {
-  return fmt::format("<div class=\"todo\"><h2>What to do</h2>\n<p>{}</p></div>\n", escaped(text));
+  return fmt::format("<div class=\"todo\"><h2>What to do</h2>\n<p>{}</p></div>\n", prose_html(text));
 }
 
 std::string to_html(const std::vector<Card>& cards) {
@@ -73,7 +81,7 @@ std::string to_html(const std::vector<Card>& cards) {
   for (const auto& [row, section] : cards) {
     html += fmt::format("<a{}>{}<b class=\"{}\">{}</b><div class=\"note\">{}</div></a>\n",
                         section.empty() ? "" : " href=\"#" + anchor_of(section) + "\"", escaped(row.label),
-                        base::name_of(row.tone), escaped(row.value), escaped(row.note));
+                        base::name_of(row.tone), escaped(row.value), prose_html(row.note));
   }
   return html + "</div>\n";
 }
@@ -105,7 +113,7 @@ std::string to_html(const Table& table) {
 
 std::string list_html(const std::vector<std::string>& items) {
   std::string html;
-  for (const auto& item : items) html += fmt::format("<li>{}</li>\n", escaped(item));
+  for (const auto& item : items) html += fmt::format("<li>{}</li>\n", prose_html(item));
   return html.empty() ? html : "<ul>\n" + html + "</ul>\n";
 }
 

@@ -17,8 +17,8 @@ std::string StatusPage::head_html(base::Date now) const {
   return page_head("What CPU mitigations cost on " + host_) +
          fmt::format(
              R"(<p class="note">As of <time>{0:%F %T} UTC</time> · <a href=".{1}">Metrics</a> · <a href="healthz">Health</a></p>
-<p class="stale" role="alert"><b class="bad">These figures are out of date.</b> They are from {0:%F %T} UTC<span></span>.
-Reload the page. If that fails, check that the exporter is running.</p>
+<p class="stale" role="alert"><b class="bad">These figures are out of date.</b> They are from {0:%F %T} UTC<span>.
+Reload the page for new ones.</span></p>
 <script src="{2}" defer></script>
 )",
              fmt::gmtime(static_cast<std::time_t>(now.time_since_epoch().count())), escaped(telemetry_path_),

@@ -20,6 +20,8 @@ h3 { font-size: 1rem; margin: 1.2rem 0 .2rem } summary { margin-top: 1rem; curso
 a { color: var(--accent) } p { margin: .4rem 0 } ul { margin: 0; padding-left: 1.3rem } dl, dd, figure { margin: 0 }
 dt, .note { color: var(--muted) } dt { white-space: pre-wrap } .key { font-size: .85rem; margin-top: .6rem }
 footer { margin-top: 2rem }
+code { padding: .05rem .3rem; border: 1px solid var(--rule); border-radius: .3rem; background: var(--page); color: var(--text);
+  font: .9em ui-monospace, monospace; box-decoration-break: clone; -webkit-box-decoration-break: clone }
 dl { display: grid; grid-template-columns: 13rem 1fr; gap: .15rem 1rem }
 dt:not(:empty), dt:not(:empty) + dd { margin-top: .35rem }
 dd:has(.note) { display: grid; grid-template-columns: minmax(8rem, max-content) 1fr; column-gap: .6rem }
@@ -35,8 +37,8 @@ dd:has(.bar) { grid-template-columns: 3.2rem 4.2rem 1fr }
 .todo { border-left: .3rem solid var(--accent) } .todo h2 { margin: 0; padding: 0; border: 0 }
 .todo dt { color: inherit; font-weight: 600 }
 .notice, .stale { padding: .5rem .9rem; border: 2px solid var(--warning); border-radius: .5rem; background: var(--page) }
-.stale { position: fixed; inset: .5rem .5rem auto; border-color: var(--bad); visibility: hidden; animation: show 0s 45s forwards }
-.stale.shown { visibility: visible } @keyframes show { to { visibility: visible } }
+.stale { position: fixed; inset: auto .5rem .5rem; border-color: var(--bad); visibility: hidden; animation: show 0s 45s forwards }
+@keyframes show { to { visibility: visible } } .refreshing .stale { animation: none } .stale.shown { visibility: visible }
 
 .wide { overflow-x: auto; margin-top: 1rem } table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; border-bottom: 1px solid var(--rule); overflow-wrap: normal }

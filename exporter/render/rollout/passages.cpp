@@ -122,7 +122,7 @@ std::vector<Passage> passages_of(const model::Rollout& rollout, std::size_t most
     if (count <= most_rows) continue;
     table.rows.resize(std::min(table.rows.size(), most_rows));
     items.resize(std::min(items.size(), most_rows));
-    note += fmt::format("{}These are {} of {}; --format json has all.", note.empty() ? "" : " ", most_rows, count);
+    note += fmt::format("{}These are {} of {}; `--format json` has all.", note.empty() ? "" : " ", most_rows, count);
   }
   return passages;
 }

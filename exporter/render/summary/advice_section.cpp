@@ -9,7 +9,6 @@
 #include "exporter/render/words/next_step.hpp"
 #include "exporter/render/words/terms.hpp"
 #include "exporter/render/words/verdict.hpp"
-#include "model/forecast/forecast.hpp"
 
 namespace exporter {
 namespace {
@@ -22,29 +21,6 @@ void add_repairs(Section& section, const model::Snapshot& snapshot) {
                                                           base::join(broken, ", the "))});
 }
 
-void add_open_flaws(Section& section, const model::Snapshot& snapshot) {
-  if (!snapshot.vulnerabilities) return;
-  std::vector<std::string> open;
-  for (const auto& [name, flaw] : *snapshot.vulnerabilities) {
-    if (flaw.state == model::State::vulnerable || flaw.state == model::State::partial) open.push_back(name);
-  }
-  if (open.empty()) return;
-  section.rows.push_back(
-      {"Check the protection",
-       fmt::format("The kernel does not fully protect against {}. If that is not on purpose, look at the boot flags, "
-                   "and update the kernel and the microcode.",
-                   base::join(open, ", "))});
-}
-
-void add_boot_flags(Section& section, const model::Snapshot& snapshot) {
-  if (model::exposed_by_present_flags(snapshot).exposure.openings.empty()) return;
-  section.rows.push_back(
-      {"Check the boot flags",
-       "They give up some of the kernel's default protection; \"Host\", below, says which. If that is "
-       "not on purpose, mitigation_exporter forecast --boot-flags defaults says what it would cost to "
-       "have it back."});
-}
-
 void add_patch_step(Section& section, const model::Snapshot& snapshot) {
   const auto report = snapshot.history_summary ? snapshot.history_summary->last_patch : nullptr;
   if (!report) return;
@@ -53,18 +29,34 @@ void add_patch_step(Section& section, const model::Snapshot& snapshot) {
   section.rows.push_back({is_simulated(*report) ? "The simulated patch" : "The last patch", next_step_after(*report)});
 }
 
+// Each of these could hide something that needs doing.
+std::vector<std::string> blind_spots(const model::Snapshot& snapshot) {
+  std::vector<std::string> sentences;
+  const auto add = [&](std::string_view what, std::string_view why) {
+    if (!why.empty()) sentences.push_back(fmt::format("{}, because {}.", what, why));
+  };
+  const auto& workload = snapshot.workload;
+  add("What the mitigations cost is not known", workload.why_no_overhead);
+  if (workload.overhead && !workload.unpriced.empty()) sentences.emplace_back("Part of the cost has no price.");
+  if (snapshot.reboots) add("Other boot flags cannot be weighed", snapshot.reboots->why_none);
+  add("No patch can be judged", why_no_history(snapshot));
+  return sentences;
+}
+
 }  // namespace
 
 Section advice_section(const model::Snapshot& snapshot) {
   Section section{"What to do"};
   add_repairs(section, snapshot);
-  add_open_flaws(section, snapshot);
-  add_boot_flags(section, snapshot);
   add_patch_step(section, snapshot);
   for (const auto& advice : snapshot.advice)
     section.rows.push_back({std::string{topic_title(advice.topic)}, advice_text(advice)});
   if (!section.rows.empty()) return section;
-  section.rows.push_back({"Nothing", "Nothing was found that needs changing."});
+
+  const auto unseen = blind_spots(snapshot);
+  section.rows.push_back(unseen.empty() ? Row{"Nothing", "Nothing was found that needs changing."}
+                                        : Row{"Not known", "There is no advice, but not everything could be checked. " +
+                                                               base::join(unseen, " ")});
   if (snapshot.workload.typical) section.rows.back().value += " Look again when the host is doing its usual work.";
   return section;
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "exporter/formats/dates.hpp"
+#include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/explanation.hpp"
 #include "exporter/render/words/numbers.hpp"
@@ -13,35 +14,41 @@
 namespace exporter {
 namespace {
 
-// Below this share of its CPUs, a percentage of a host's busy time looks far larger than it is.
-constexpr double nearly_idle_share = 0.05;
 constexpr double least_cores_shown = 0.01;
 
-bool does_little(const model::Workload& workload) {
+// A large share of a few cores may matter little, so the amount stands beside it.
+std::string amount_sentence(const model::Workload& workload) {
   const auto& activity = workload.activity;
-  if (workload.typical) return true;
-  return workload.overhead && workload.overhead->ratio.high > 0 &&
-         activity.busy < nearly_idle_share * activity.capacity;
+  if (activity.elapsed == base::Seconds{} || workload.overhead->ratio.high <= 0) return "";
+  const double busy = activity.busy / activity.elapsed;
+  return fmt::format(" That is {} of the {} cores that are busy.{}", cores_text(workload.overhead->ratio.value * busy),
+                     cores_text(busy), workload.typical ? " Look again when the host has more to do." : "");
+}
+
+const model::PresentExposure* gap_from_boot_flags(const model::Snapshot& snapshot) {
+  const auto found = std::ranges::find(snapshot.advice, model::Topic::boot_flags_may_expose, &model::Advice::topic);
+  return found == snapshot.advice.end() ? nullptr : &*found->exposure;
 }
 
 }  // namespace
 
+// It gives a share exactly where the metrics and the JSON have one.
 std::optional<Row> cost_headline(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
-  const auto& overhead = workload.overhead;
-  if (does_little(workload)) {
-    const double most = (overhead ? overhead->ratio.high : 1) * (workload.activity.busy / workload.activity.elapsed);
-    const double bound = (std::floor(most / least_cores_shown) + 1) * least_cores_shown;
-    return Row{"Cost", fmt::format("under {} cores", cores_text(bound)),
-               "This host is nearly idle, so a percentage would say little. Look again when it is busy."};
-  }
-  if (overhead) {
+  if (const auto& overhead = workload.overhead) {
     const auto& ratio = overhead->ratio;
     return Row{
         "Cost", percent_text(ratio.value),
-        fmt::format("of busy CPU time goes to mitigations. It could be {} to {} ({}{}).", percent_text(ratio.low),
+        fmt::format("of busy CPU time goes to mitigations. It could be {} to {} ({}{}).{}", percent_text(ratio.low),
                     percent_text(ratio.high), overhead->basis == model::Basis::modelled ? "an estimate, " : "",
-                    base::name_of(overhead->basis))};
+                    base::name_of(overhead->basis), amount_sentence(workload))};
+  }
+  if (workload.typical) {
+    const double busy = workload.activity.busy / workload.activity.elapsed;
+    return Row{
+        "Cost",
+        fmt::format("under {} cores", cores_text((std::floor(busy / least_cores_shown) + 1) * least_cores_shown)),
+        "This host is too idle for a percentage. Look again when it is busy."};
   }
   if (workload.why_no_overhead.empty()) return std::nullopt;
   return Row{"Cost", "unknown", as_sentence(workload.why_no_overhead)};
@@ -49,6 +56,8 @@ std::optional<Row> cost_headline(const model::Snapshot& snapshot) {
 
 std::optional<Row> patch_headline(const model::Snapshot& snapshot) {
   const auto& summary = snapshot.history_summary;
+  if (const auto cause = why_no_history(snapshot); !cause.empty())
+    return Row{"Last patch", "unknown", "No patch can be judged, because " + cause + "."};
   if (!summary || !summary->since) return std::nullopt;
   if (!summary->last_patch) {
     return Row{"Last patch", "none seen",
@@ -64,7 +73,9 @@ std::optional<Row> patch_headline(const model::Snapshot& snapshot) {
 
 // The worst state leads.
 std::optional<Row> flaws_headline(const model::Snapshot& snapshot) {
-  if (!snapshot.vulnerabilities || !snapshot.mechanisms || snapshot.vulnerabilities->empty()) return std::nullopt;
+  if (!snapshot.collectors.contains("vulnerabilities") && !snapshot.vulnerabilities) return std::nullopt;
+  if (!snapshot.vulnerabilities || snapshot.vulnerabilities->empty())
+    return Row{"CPU flaws", "unknown", "The kernel does not say which flaws affect this CPU.", Tone::warning};
   const auto& flaws = *snapshot.vulnerabilities;
   using enum model::State;
   Row row{"CPU flaws"};
@@ -81,6 +92,11 @@ std::optional<Row> flaws_headline(const model::Snapshot& snapshot) {
   }
   row.note = fmt::format("of the {} that the kernel knows of.", flaws.size());
   if (!others.empty()) row.note += fmt::format(" The rest: {}.", base::join(others, ", "));
+  // The kernel calls a flaw mitigated even where the flags leave some of the attacks through it open.
+  if (const auto* gap = gap_from_boot_flags(snapshot)) {
+    row.note += " " + present_exposure_headline(*gap);
+    if (row.tone == Tone::good) row.tone = Tone::warning;
+  }
   return row;
 }
 

@@ -6,8 +6,16 @@
 
 namespace exporter {
 
+std::string why_no_history(const model::Snapshot& snapshot) {
+  if (snapshot.is_history_off) return "`--no-history` has switched the history off";
+  const bool has_one = snapshot.history_summary && snapshot.history_summary->since;
+  return snapshot.history && !has_one ? "the history cannot be read" : "";
+}
+
 Section patch_section(const model::Snapshot& snapshot) {
   Section section{"The last patch"};
+  if (const auto cause = why_no_history(snapshot); !cause.empty())
+    section.rows.push_back({"Patched", "That is not known, because " + cause + "."});
   if (!snapshot.history_summary || !snapshot.history_summary->since) return section;
   const auto& summary = *snapshot.history_summary;
   if (!summary.last_patch) {

@@ -9,6 +9,9 @@ namespace exporter {
 Tone tone_of(model::State state);
 std::string_view state_words(model::State state);  // "partly mitigated"
 
+// Why a serving exporter cannot judge patches. It is empty if it can, and for any other command.
+std::string why_no_history(const model::Snapshot& snapshot);
+
 // The three answers that come first. Each is absent where there is nothing to say.
 std::optional<Row> cost_headline(const model::Snapshot& snapshot);
 std::optional<Row> patch_headline(const model::Snapshot& snapshot);

@@ -4,10 +4,8 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/terms.hpp"
-#include "model/forecast/forecast.hpp"
 
 namespace exporter {
 namespace {
@@ -26,13 +24,16 @@ std::string features_text(const model::Processor& cpu) {
   return base::join(features, ", ");
 }
 
-Row flaw_row(const std::string& name, const model::Vulnerability& flaw) {
+Row flaw_row(const std::string& file, const model::Vulnerability& flaw) {
   std::string_view detail = flaw.status;
   for (const std::string_view head : {"Mitigation", "Vulnerable", "Unknown"}) {  // the state says as much
     const auto rest = detail.substr(std::min(head.size(), detail.size()));
     if (detail.starts_with(head) && (rest.empty() || rest.starts_with(':'))) detail = base::trim(rest, ": ");
   }
-  return {name, std::string{state_words(flaw.state)}, std::string{detail}, tone_of(flaw.state)};
+  Row row{flaw_name_of_file(file), std::string{state_words(flaw.state)}, std::string{detail}, tone_of(flaw.state)};
+  // The metrics and the JSON name a flaw by its file.
+  if (row.label != file) row.note += fmt::format("{}[{}]", detail.empty() ? "" : " ", file);
+  return row;
 }
 
 void add_mechanisms(Section& section, std::string label, const std::vector<std::string>& names) {
@@ -58,8 +59,6 @@ Section host_section(const model::Snapshot& snapshot) {
     section.rows.push_back({"Kernel", kernel->release});
     if (kernel->boot_flags && !kernel->boot_flags->empty()) {
       section.rows.push_back({"Boot flags", base::join(*kernel->boot_flags, " ")});
-      if (const auto exposed = model::exposed_by_present_flags(snapshot); !exposed.is_proven_none())
-        section.rows.push_back({"They leave open", present_exposure_text(exposed)});
     }
   }
   if (const auto& cpu = snapshot.processor) {
@@ -73,8 +72,10 @@ Section host_section(const model::Snapshot& snapshot) {
 }
 
 Section mitigations_section(const model::Snapshot& snapshot) {
-  Section section{.title = "Flaws and their mitigations",
-                  .intro = "These are the flaws that affect this CPU, with the kernel's own words for each."};
+  Section section{
+      .title = "Flaws and their mitigations",
+      .intro =
+          "These are the flaws that affect this CPU, with the kernel's own words for each, and its name in brackets."};
   if (!snapshot.vulnerabilities || !snapshot.mechanisms) return section;
 
   for (const auto& [name, flaw] : *snapshot.vulnerabilities) {

@@ -81,7 +81,7 @@ Summary with_work_sections(Summary summary, const model::Snapshot& snapshot) {
   if (snapshot.work.empty() && has_no_server(snapshot)) {
     summary.push_back({"Work",
                        {{"Servers", "none found",
-                         "To see what each transaction or request costs, name a server with --postgres.dsn. --help "
+                         "To see what each transaction or request costs, name a server with `--postgres.dsn`. `--help` "
                          "lists the other kinds."}}});
   }
   return summary;

@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <map>
 
-#include "base/text.hpp"
+#include "exporter/render/words/commands.hpp"
 
 namespace exporter {
 namespace {
@@ -21,10 +22,26 @@ std::size_t width_of(std::string_view utf8) {
   return static_cast<std::size_t>(std::ranges::count_if(utf8, starts_a_letter));
 }
 
+// A command counts as one word, so that it can be copied from one line.
+std::vector<std::string> unbreakable_runs(std::string_view text) {
+  std::vector<std::string> runs(1);
+  for (const auto& [phrase, is_command] : phrases_in(text)) {
+    for (const char letter : phrase) {
+      if (is_command || std::isspace(static_cast<unsigned char>(letter)) == 0) {
+        runs.back() += letter;
+      } else {
+        runs.emplace_back();
+      }
+    }
+  }
+  std::erase(runs, "");
+  return runs;
+}
+
 std::string wrapped(std::string_view text, std::size_t indent) {
   std::string result;
   auto column = indent;
-  for (const auto word : base::words(text)) {
+  for (const auto& word : unbreakable_runs(text)) {
     if (column > indent) {
       const bool fits = column + 1 + width_of(word) <= line_width;
       result += fits ? " " : "\n" + std::string(indent, ' ');

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/sources.hpp"
+#include "exporter/render/words/terms.hpp"
 
 namespace exporter {
 namespace {
@@ -23,32 +25,37 @@ std::string pattern_finding(const model::Advice& advice, fmt::format_string<std:
 }
 
 std::string finding(const model::Advice& advice) {
-  const auto subjects = base::join(advice.subjects, ", ");
+  const auto flaws = flaw_names_of_files(advice.subjects);
   const auto cost = [&](std::string_view what) {
     return costs_something(advice) ? fmt::format(" {} {} of busy CPU time.", what, interval_text(*advice.cost)) : "";
   };
   switch (advice.topic) {
+    case Topic::open_flaws:
+      return fmt::format("The kernel does not fully protect against {}.", flaws);
+    case Topic::unknown_flaws:
+      return fmt::format("It is not known whether this host is protected against {}.", flaws);
+    case Topic::boot_flags_may_expose:
+      return present_exposure_text(*advice.exposure);
     case Topic::pti_without_pcid:
       return "PTI is on and the CPU shows no PCID, so every system call empties the TLB." +
              cost("PCID would save most of the refills, which take");
     case Topic::legacy_ibrs:
-      return fmt::format("Legacy IBRS is on ({}). It slows every kernel entry and the kernel's own code.", subjects) +
+      return fmt::format("Legacy IBRS is on ({}). It slows every kernel entry and the kernel's own code.", flaws) +
              cost("It takes");
     case Topic::missing_microcode:
-      return fmt::format("The kernel mitigates {}, but without the microcode that would make it work in full.",
-                         subjects) +
+      return fmt::format("The kernel mitigates {}, but without the microcode that would make it work in full.", flaws) +
              cost("For that incomplete protection it takes");
     case Topic::smt_off:
       return "SMT is off. The work that the second threads could do is lost, and is not in the overhead." +
-             (subjects.empty() ? "" : fmt::format(" The protection against {} counts on it.", subjects));
+             (flaws.empty() ? "" : fmt::format(" The protection against {} counts on it.", flaws));
     case Topic::smt_exposed:
-      return fmt::format("SMT is on, so code on one thread of a core can attack the other through {}.", subjects);
+      return fmt::format("SMT is on, so code on one thread of a core can attack the other through {}.", flaws);
     case Topic::syscall_heavy_service:
       return fmt::format(
           "{} makes about {} system calls for each second of CPU time, and loses {} of that time on "
           "entering and leaving the kernel.",
-          subjects.empty() ? "The command" : subjects, rough_count_text(*advice.calls_per_cpu_second),
-          interval_text(*advice.cost));
+          advice.subjects.empty() ? "The command" : advice.subjects.front(),
+          rough_count_text(*advice.calls_per_cpu_second), interval_text(*advice.cost));
     case Topic::many_connections:
       return pattern_finding(
           advice, "starts a process for about {} new connections a second, with {:.1f} transactions for each.");
@@ -66,6 +73,19 @@ std::string remedy_text(const model::Advice& advice) {
   switch (advice.remedy) {
     case Remedy::none:
       break;
+    case Remedy::look_for_protection:
+      return " If that is not on purpose, look at the boot flags, and update the kernel and the microcode.";
+    case Remedy::ask_the_hypervisor:
+      return " A guest often cannot tell. Read the kernel's own words, and ask whoever runs the hypervisor.";
+    case Remedy::ask_the_vendor:
+      return " Read the kernel's own words, and hold them against the CPU vendor's advisory.";
+    case Remedy::weigh_defaults:
+      if (!advice.exposure->why_unknown.empty()) return " Hold them against your kernel's list of parameters.";
+      return " If that is not on purpose, run `mitigation_exporter forecast --boot-flags defaults` to see what the "
+             "default protection would cost.";
+    case Remedy::weigh_defaults_before_guests:
+      return " No guest ran while this host was watched. If it ever runs one, run "
+             "`mitigation_exporter forecast --boot-flags defaults` to see what the default protection would cost.";
     case Remedy::expose_pcid:
       return " Expose pcid and invpcid in this guest's CPU model, or move to an instance type that does.";
     case Remedy::remove_boot_flag:

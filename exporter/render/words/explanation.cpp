@@ -69,9 +69,9 @@ std::vector<std::string> flaws_behind(const model::Charge& charge, const model::
 std::string explanation_of(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
   if (!workload.typical && !workload.overhead) return {};
-  const model::Share& share = workload.typical ? *workload.typical : *workload.overhead;
+  const model::Share& share = workload.overhead ? *workload.overhead : *workload.typical;
   auto text =
-      fmt::format("\nThe sum, for each second of {}CPU time\n", workload.typical ? "a typical database's " : "busy ");
+      fmt::format("\nThe sum, for each second of {}CPU time\n", workload.overhead ? "busy " : "a typical database's ");
   for (const auto& [part, ratio] : share.by_part) {
     if (ratio.value > 0) text += fmt::format("\n  Lost to {}: {}\n", part_words(part), interval_text(ratio));
     for (const auto& term : share.terms) {

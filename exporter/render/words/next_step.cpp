@@ -9,7 +9,8 @@
 namespace exporter {
 namespace {
 
-constexpr auto by_controls = "To be sure, compare patched hosts with unpatched ones: run mitigation_exporter rollout.";
+constexpr auto by_controls =
+    "To be sure, compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
 
 std::string what_would_settle(const model::Comparison& comparison) {
   using enum model::Cause;
@@ -17,19 +18,19 @@ std::string what_would_settle(const model::Comparison& comparison) {
   if (comparison.has(load_stopped) || comparison.has(load_started))
     return "judge a host that did the same work on both sides of its patch.";
   if (comparison.has(nearly_idle))
-    return "judge a busier host, or run one job under mitigation_exporter measure on each kernel.";
+    return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
   if (comparison.is_provisional && (comparison.has(settling) || comparison.data_after < comparison.data_before))
     return fmt::format("wait for more data. The verdict becomes final on {} UTC.", date_text(windows.since.to));
   if (comparison.has(too_little_data)) {
-    return "give report more data from around the patch. It reads Prometheus with --prometheus.url, and "
-           "an export with --csv.";
+    return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
+           "an export with `--csv`.";
   }
   if (comparison.has(no_load_signal))
     return "count this host's work, such as its database's transactions or its proxy's requests.";
   if (comparison.has(loads_do_not_overlap))
-    return "lengthen --compare.before or --compare.after until both windows have seen the same load.";
+    return "lengthen `--compare.before` or `--compare.after` until both windows have seen the same load.";
   if (comparison.has(other_step)) return fmt::format("find what else changed on that day. {}", by_controls);
-  return "compare patched hosts with unpatched ones: run mitigation_exporter rollout.";
+  return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
 }
 
 // A regression always has a deciding signal.

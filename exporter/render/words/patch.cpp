@@ -144,8 +144,8 @@ std::string confounder_sentence(const model::Confounder& confounder, const model
   const auto after = confounder.after;
   switch (confounder.cause) {
     case model::Cause::too_little_data:
-      return "There is too little data on one side of the patch. For a short trial, shorten --compare.before and "
-             "--compare.settle.";
+      return "There is too little data on one side of the patch. For a short trial, shorten `--compare.before` and "
+             "`--compare.settle`.";
     case model::Cause::settling:
       return "Caches may still be cold after the reboot, so for now only a large rise counts.";
     case model::Cause::no_load_signal:

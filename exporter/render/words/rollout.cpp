@@ -48,7 +48,8 @@ std::string why_no_figure(const model::Rollout& rollout) {
                        span_text(2 * rollout.settings.block()));
   }
   return fmt::format(
-      "Too few patched hosts can be compared: it takes {}. Patch more, or judge each with mitigation_exporter report.",
+      "Too few patched hosts can be compared: it takes {}. Patch more, or judge each with `mitigation_exporter "
+      "report`.",
       fewest);
 }
 

@@ -34,12 +34,12 @@ std::string rate_label(const std::optional<model::Load>& load) {
 std::string load_sentence(const model::Load& load) {
   using enum model::Load::Reason;
   static const std::map<model::Load::Reason, std::string_view> reasons{
-      {named, ", as --compare.load asks"},
+      {named, ", as `--compare.load` asks"},
       {only_one, ""},
-      {application, ", as an application's counter comes first; --compare.load chooses another"},
-      {most_cpu, ", as it used the most CPU time; --compare.load chooses another"},
-      {database, ", as its rows show when the queries change; --compare.load chooses another"},
-      {most_work, ", as it did the most work; --compare.load chooses another"}};
+      {application, ", as an application's counter comes first; `--compare.load` chooses another"},
+      {most_cpu, ", as it used the most CPU time; `--compare.load` chooses another"},
+      {database, ", as its rows show when the queries change; `--compare.load` chooses another"},
+      {most_work, ", as it did the most work; `--compare.load` chooses another"}};
   return fmt::format("The load is the {} of {}{}.", base::name_of(load.unit), load.source, reasons.at(load.reason));
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "probes/all.hpp"
 
 namespace exporter {
@@ -18,6 +19,16 @@ std::string_view meaning_in(const Meanings<Term>& meanings, const Term& term) {
 }
 
 }  // namespace
+
+std::string flaw_name_of_file(const std::string& file) {
+  const auto* const flaw = std::ranges::find(base::table_of<model::Flaw>, file, &model::FlawRow::file);
+  return flaw == base::table_of<model::Flaw>.end() ? base::to_printable(file) : std::string{flaw->name};
+}
+
+std::string flaw_names_of_files(std::vector<std::string> files) {
+  std::ranges::transform(files, files.begin(), flaw_name_of_file);
+  return base::listed(files);
+}
 
 std::string_view mechanism_meaning(std::string_view mechanism) {
   using enum model::Mechanism;
@@ -83,7 +94,10 @@ std::string probe_meaning(const std::string& probe) {
 
 std::string_view topic_title(model::Topic topic) {
   using enum model::Topic;
-  static const Meanings<model::Topic> titles{{pti_without_pcid, "Get PCID"},
+  static const Meanings<model::Topic> titles{{open_flaws, "Check the protection"},
+                                             {unknown_flaws, "Ask about a flaw"},
+                                             {boot_flags_may_expose, "Check the boot flags"},
+                                             {pti_without_pcid, "Get PCID"},
                                              {legacy_ibrs, "Replace legacy IBRS"},
                                              {missing_microcode, "Update the microcode"},
                                              {smt_off, "SMT is off"},

@@ -9,6 +9,11 @@
 
 namespace exporter {
 
+// "SRSO" for spec_rstack_overflow. A flaw that has no rules goes by its file's name.
+std::string flaw_name_of_file(const std::string& file);
+// "MDS, SRSO and TSA"
+std::string flaw_names_of_files(std::vector<std::string> files);
+
 // What it does, as in "clears the CPU's buffers on leaving the kernel".
 std::string_view mechanism_meaning(std::string_view mechanism);
 std::string_view part_meaning(model::Part part);

@@ -39,7 +39,7 @@ TEST_CASE_METHOD(AdvisedHost, "PTI without PCID has its remedy where the cause i
   user_seconds = system_seconds = 0;
   CHECK_THAT(advice(), Contains("pti_without_pcid") && !Contains("%"));
   lines["meltdown"] = "Not affected";
-  CHECK(advice().empty());
+  CHECK_THAT(advice(), !Contains("pti_without_pcid"));
 }
 
 TEST_CASE_METHOD(AdvisedHost, "a flag is advised in place of legacy IBRS only if it is proven to expose nothing") {
@@ -59,9 +59,9 @@ TEST_CASE_METHOD(AdvisedHost, "a flag is advised in place of legacy IBRS only if
 
 TEST_CASE_METHOD(AdvisedHost, "missing microcode is named only where something is being paid for") {
   lines["gather_data_sampling"] = "Vulnerable: No microcode";
-  CHECK(advice().empty());
+  CHECK_THAT(advice(), !Contains("missing_microcode"));
   lines["mds"] = "Vulnerable: Clear CPU buffers attempted, no microcode; SMT Host state unknown";
-  CHECK_THAT(advice(), Contains("missing_microcode") && Contains("mitigates mds,") && Contains("%"));
+  CHECK_THAT(advice(), Contains("missing_microcode") && Contains("mitigates MDS,") && Contains("%"));
   lines["reg_file_data_sampling"] = "Mitigation: Clear Register File";
   CHECK_THAT(advice(), Contains("missing_microcode") && !Contains("%"));
 }
@@ -69,14 +69,14 @@ TEST_CASE_METHOD(AdvisedHost, "missing microcode is named only where something i
 TEST_CASE_METHOD(AdvisedHost, "SMT has its cost stated when off, and its exposure when on") {
   become(skylake_host());
   lines.erase("tsx_async_abort");
-  CHECK_THAT(advice(), Contains("smt_exposed") && Contains("through mds") && Contains("nosmt"));
+  CHECK_THAT(advice(), Contains("smt_exposed") && Contains("through MDS") && Contains("nosmt"));
   lines["next_flaw"] = "Mitigation: Something new";
   CHECK_THAT(advice(), Contains("not known what else that would change") && !Contains("nosmt"));
   cpu.hypervisor = true;
   CHECK_THAT(advice(), Contains("Only the hypervisor") && !Contains("nosmt"));
   lines["mds"] = "Mitigation: Clear CPU buffers; SMT disabled";
   cpu.smt_control = "off";
-  CHECK_THAT(advice(), Contains("smt_off") && Contains("against mds counts on it"));
+  CHECK_THAT(advice(), Contains("smt_off") && Contains("against MDS counts on it"));
 }
 
 TEST_CASE_METHOD(AdvisedHost, "a service is called syscall-heavy only if it also matters to the host") {

@@ -91,17 +91,6 @@ TEST_CASE_METHOD(ReportedHost, "a simulated patch is marked in every format, and
   CHECK(base::contains(exporter::patch_headline(snapshot()).value().label, "simulated") == is_made_up);
 }
 
-TEST_CASE("a nearly idle host opens with a bound in cores, and a busy one with a percentage") {
-  model::Snapshot snapshot;
-  snapshot.workload.overhead.emplace().ratio = {0.064, 0.016, 0.44};
-  snapshot.workload.activity = {.elapsed = base::Seconds{10}, .capacity = base::Seconds{640}, .busy = base::Seconds{3}};
-  const auto idle = exporter::cost_headline(snapshot).value();
-  CHECK(idle.value == "under 0.14 cores");
-  CHECK_THAT(idle.note, Contains("nearly idle") && !Contains("%"));
-  snapshot.workload.activity.busy = base::Seconds{300};
-  CHECK(exporter::cost_headline(snapshot).value().value == "6.4%");
-}
-
 TEST_CASE("the remainder of the services comes last, however large, and is called what it is") {
   model::Snapshot snapshot;
   auto& overhead = snapshot.workload.overhead.emplace();
@@ -111,7 +100,7 @@ TEST_CASE("the remainder of the services comes last, however large, and is calle
   for (const auto& row : exporter::overhead_section(snapshot).rows) {
     if (row.bar) names.push_back(row.note);
   }
-  CHECK(names == std::vector<std::string>{"cron", "all other programs together"});
+  CHECK(names == std::vector<std::string>{"cron: it uses 10% of the busy CPU time", "all other programs together"});
 }
 
 TEST_CASE("every mechanism, part and basis has its explanation") {
@@ -121,10 +110,7 @@ TEST_CASE("every mechanism, part and basis has its explanation") {
   for (const auto one : base::all_of<model::Basis>()) CHECK(!exporter::basis_meaning(one).empty());
 }
 
-TEST_CASE("a flaw that is open, or a collector that failed, is never met with nothing to do") {
-  const model::Snapshot exposed{.vulnerabilities =
-                                    model::Vulnerabilities{{"mds", {.state = model::State::vulnerable}}}};
-  CHECK_THAT(exporter::advice_section(exposed).rows.at(0).value, Contains("does not fully protect against mds"));
+TEST_CASE("a collector that failed is never met with nothing to do") {
   const model::Snapshot broken{.collectors = {{"disk", {{base::Health::failed}}}}};
   CHECK_THAT(exporter::advice_section(broken).rows.at(0).value, Contains("the disk collector"));
 }

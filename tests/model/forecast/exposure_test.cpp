@@ -144,7 +144,7 @@ TEST_CASE("spectre_v2=on drops IBRS from Linux 6.16, and may on a kernel that ca
 
 TEST_CASE("a hardened host is explained, and each of its flags is known to protect") {
   auto host = hardened_skylake();
-  CHECK(model::exposed_by_present_flags(host.watch()).is_proven_none());
+  CHECK(model::usual_reboots_of(host.watch()).present.is_proven_none());
   CHECK(files_exposed(host, "pti=off") == Names{"meltdown"});
   CHECK(files_exposed(host, "gather_data_sampling=off") == Names{"gather_data_sampling"});
   CHECK(files_exposed(host, "tsx=on") == Names{"tsx_async_abort"});
@@ -173,7 +173,7 @@ TEST_CASE("the much-copied line that turns everything off is known, as asked and
 
   boot_with(host, line);
   for (const auto& file : all) host.lines[file] = "Vulnerable";
-  const auto present = model::exposed_by_present_flags(host.watch());
+  const auto present = model::usual_reboots_of(host.watch()).present;
   CHECK(present.exposure.files() == all);
   CHECK(present.exposure.unexplained.empty());
   CHECK(present.unjudged_flags.empty());
@@ -184,12 +184,12 @@ TEST_CASE("a present flag with no rule hides nothing that the others leave open"
   host.lines["meltdown"] = "Vulnerable";
   const std::string odd_flag = GENERATE("mds=someday", "clearcpuid=600", "retbleed=ibpb", "mitigations=later");
   boot_with(host, "nopti " + odd_flag);
-  const auto present = model::exposed_by_present_flags(host.watch());
+  const auto present = model::usual_reboots_of(host.watch()).present;
   CHECK(present.exposure.openings.contains({model::Flaw::meltdown, model::Attack::user_kernel}));
 
   host.lines["meltdown"] = "Mitigation: PTI";
   boot_with(host, odd_flag);
-  CHECK_FALSE(model::exposed_by_present_flags(host.watch()).is_proven_none());
+  CHECK_FALSE(model::usual_reboots_of(host.watch()).present.is_proven_none());
   CHECK_THAT(exporter::to_json(model::forecast_of(host.watch())), !Contains("\n  \"exposure\": []"));
 }
 
@@ -230,5 +230,74 @@ TEST_CASE("a line that names IBRS for Retbleed is not believed where Spectre v2'
   const auto snapshot = host.watch();
   CHECK(snapshot.vulnerabilities->at("retbleed").state == model::State::vulnerable);
   CHECK_FALSE(snapshot.mechanisms->active.contains(model::Mechanism::ibrs));
-  CHECK(openings_named(model::exposed_by_present_flags(snapshot).exposure).contains("Retbleed:user_kernel"));
+  CHECK(openings_named(model::usual_reboots_of(snapshot).present.exposure).contains("Retbleed:user_kernel"));
+}
+
+TEST_CASE("SRSO's IBPB on entry may leave guests out, unless the kernel is known to be mended") {
+  auto host = zen3_host();
+  host.kernel.release = "6.8.0-45-generic";
+  host.lines.erase("tsa");
+  CHECK(openings_named(reboot_of(host, "spec_rstack_overflow=ibpb").exposes).contains("SRSO:guest_host?"));
+  host.lines["vmscape"] = "Not affected";
+  CHECK(reboot_of(host, "spec_rstack_overflow=ibpb").exposes.is_proven_none());
+}
+
+TEST_CASE("IBRS guards against Retbleed, also where the kernel ignores that flaw or does not know it") {
+  auto host = skylake_host();
+  if (GENERATE(false, true)) {
+    boot_with(host, "spectre_v2=ibrs retbleed=off");
+    host.lines["retbleed"] = "Vulnerable";
+  } else {
+    boot_with(host, "spectre_v2=ibrs");
+    host.lines.erase("retbleed");
+  }
+  CHECK(files_exposed(host, "spectre_v2=auto") == Names{"retbleed"});
+  CHECK(files_exposed(host, "spec_store_bypass_disable=on").empty());
+  const auto snapshot = host.watch();
+  CHECK(snapshot.safe_savings.empty());
+  for (const auto& advice : snapshot.advice) CHECK(advice.boot_flags.empty());
+}
+
+TEST_CASE("SRSO's IBPB on entry guards against Retbleed and VMSCAPE, whatever their lines say") {
+  auto host = zen2_host();
+  host.kernel.release = "6.12.30";
+  boot_with(host, "spec_rstack_overflow=ibpb spectre_v2_user=on");
+  host.lines.erase("vmscape");
+  host.lines["indirect_target_selection"] = "Not affected";
+  host.lines["spec_rstack_overflow"] = "Mitigation: IBPB";
+  host.lines["spectre_v2"] = "Mitigation: Retpolines; IBPB: always-on; STIBP: forced; RSB filling";
+  const auto exposure = reboot_of(host, "spec_rstack_overflow=safe-ret").exposes;
+  CHECK(exposure.unexplained.empty());
+  CHECK(exposure.files() == Names{"retbleed", "vmscape"});
+}
+
+TEST_CASE("retpolines guard against BHI on a kernel that is too old to know it") {
+  auto host = ice_lake_host();
+  host.kernel.release = "5.15.0-76-generic";
+  host.kernel.unprivileged_ebpf = false;
+  host.cpu.features = {"ibrs", "ibrs_enhanced", "ibpb", "stibp", "arch_capabilities"};
+  boot_with(host, "spectre_v2=retpoline");
+  host.lines = {{"retbleed", "Not affected"},
+                {"spectre_v2", "Mitigation: Retpolines, IBPB: conditional, STIBP: conditional, RSB filling"}};
+  CHECK(openings_named(reboot_of(host, "spectre_v2=eibrs").exposes).contains("BHI:user_kernel?"));
+}
+
+TEST_CASE("IBRS may take STIBP away on a kernel from before the fix for CVE-2023-1998") {
+  auto host = skylake_host();
+  host.kernel.release = "5.15.0-58-generic";
+  boot_with(host, "retbleed=off");
+  host.lines["retbleed"] = "Vulnerable";
+  host.lines["spectre_v2"] = "Mitigation: Retpolines, IBPB: conditional, IBRS_FW, STIBP: conditional, RSB filling";
+  CHECK(files_exposed(host, "retbleed=auto") == Names{"spectre_v2"});
+  host.lines["gather_data_sampling"] = "Mitigation: Microcode";
+  CHECK(files_exposed(host, "retbleed=auto").empty());
+}
+
+TEST_CASE("PTI that was forced on is not called needless") {
+  auto host = zen3_host();
+  host.lines["meltdown"] = "Not affected";
+  CHECK(files_exposed(host, "pti=on").empty());
+  boot_with(host, "pti=on");
+  host.cpu.pti_flag = true;
+  CHECK(files_exposed(host, GENERATE("pti=off", "defaults")) == Names{"kaslr"});
 }

@@ -154,10 +154,10 @@ TEST_CASE("a host with eIBRS can keep the defences against BHI and ITS for guest
 
 TEST_CASE("the present flags are explained by what they leave open") {
   auto host = zen3_host();
-  CHECK(model::exposed_by_present_flags(host.watch()).is_proven_none());
+  CHECK(model::usual_reboots_of(host.watch()).present.is_proven_none());
   host.kernel.boot_flags = {"mitigations=auto,no_guest_host,no_guest_guest"};
   host.lines["tsa"] = "Mitigation: Clear CPU buffers: user/kernel boundary";  // as a real Linux 7.3 printed
-  CHECK(openings_named(model::exposed_by_present_flags(host.watch()).exposure) ==
+  CHECK(openings_named(model::usual_reboots_of(host.watch()).present.exposure) ==
         Names{"TSA:guest_host", "TSA:guest_guest"});
 }
 

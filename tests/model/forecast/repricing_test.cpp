@@ -102,7 +102,9 @@ TEST_CASE("only a cheaper setting that exposes nothing has a saving for the flee
   const auto saving = cost_with_flags(snapshot, "spectre_v2=auto").saving;
   CHECK(savings.at("spectre_v2=auto").value == Approx(saving.value));  // one core is busy
   CHECK(saving.value < snapshot.workload.overhead->by_mechanism.at("ibrs"));
-  CHECK(snapshot.advice.at(0).saving->value == Approx(saving.value));
+  const auto advice = std::ranges::find(snapshot.advice, model::Topic::legacy_ibrs, &model::Advice::topic);
+  REQUIRE(advice != snapshot.advice.end());
+  CHECK(advice->saving.value().value == Approx(saving.value));
   CHECK(zen3_host().watch().safe_savings.empty());
   CHECK(skylake_host().watch().safe_savings.empty());
 

@@ -95,13 +95,14 @@ TEST_CASE_METHOD(SafeRetHost, "the counters of the interval's ends hold that of 
   CHECK((0 < seconds.low && seconds.low < seconds.value && seconds.value < seconds.high));
 }
 
-TEST_CASE_METHOD(SafeRetHost, "an idle host is shown a typical workload, and called so") {
+TEST_CASE_METHOD(SafeRetHost, "a host that is idle or nearly so is shown a typical workload, and told so") {
   CHECK_FALSE(watch().workload.typical);
   profile.reset();
   user_seconds = system_seconds = GENERATE(0.1, 0.4);
   const auto rows = exporter::overhead_section(watch()).rows;
-  CHECK(rows.at(0).value == "too idle");
-  CHECK_THAT(rows.at(1).value, Contains("not this host's own work"));
+  CHECK(rows.at(0).value == (user_seconds < 0.25 ? "too idle" : "21%"));
+  CHECK(
+      std::ranges::any_of(rows, [](const auto& row) { return base::contains(row.value, "not this host's own work"); }));
   CHECK(watch().workload.typical->ratio.value == Approx(150000 * 80e-9 + 0.4 * 0.48));
 }
 
