@@ -56,7 +56,7 @@ bool check_forecast_of_boot(const model::Snapshot& from, const std::string& flag
 TEST_CASE("a forecast gives what Debian's kernels showed when they were booted so") {
   const auto recording =
       exporter::parse_json(os::read_file(SOURCE_FOLDER "/tests/model/forecast/real_boots.json", os::table_file_limit));
-  std::vector<std::string> left_open;
+  std::multiset<std::string> left_open;
   std::size_t boots = 0;
   for (const auto& host : recording) {
     CAPTURE(host.at("cpu"));
@@ -66,16 +66,20 @@ TEST_CASE("a forecast gives what Debian's kernels showed when they were booted s
     for (const auto& shown : host.at("after")) {
       const auto after = recorded_boot(shown, host.at("build"));
       const auto flags = base::join(*after.kernel->boot_flags, " ");
-      if (!check_forecast_of_boot(before, flags, after)) left_open.push_back(flags);
+      if (!check_forecast_of_boot(before, flags, after)) left_open.insert(flags);
       // The way back often depends on microcode that an unmitigated boot does not show.
       check_forecast_of_boot(after, std::string{model::default_flags}, before);
       check_forecast_of_boot(without_build, flags, after);
       ++boots;
     }
   }
-  CHECK(boots == 57);
-  // On Zen 2, no file shows whether the CPU would want STIBP all the time anyway.
-  CHECK(left_open == std::vector<std::string>(2, "retbleed=off"));
+  CHECK(boots == 91);
+  const std::string beside_off = "mitigations=off pti=on mds=full spectre_v2=retpoline";
+  // On Zen 2, no file shows whether the CPU would want STIBP all the time anyway. The others hang on changes that
+  // came in the middle of a stable series.
+  CHECK(left_open == std::multiset<std::string>{beside_off, beside_off, beside_off, "retbleed=off", "retbleed=off",
+                                                "mitigations=auto,no_user_kernel,no_guest_host",
+                                                "mitigations=auto,no_guest_host,no_cross_thread"});
 }
 
 TEST_CASE("call depth tracking takes the place of IBRS, and protects less") {
