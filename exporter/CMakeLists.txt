@@ -1,5 +1,5 @@
 add_layer(exporter
-  USES collectors probes http
+  USES collectors probes http formats
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
         PkgConfig::deflate SQLiteCpp ${csv_library} yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
         PkgConfig::crypt

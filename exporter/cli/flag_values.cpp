@@ -1,7 +1,7 @@
 #include "exporter/cli/flag_values.hpp"
 
-#include "exporter/formats/duration.hpp"
-#include "exporter/formats/zones.hpp"
+#include "formats/duration.hpp"
+#include "formats/zones.hpp"
 
 namespace exporter {
 namespace {
@@ -26,13 +26,13 @@ double parse_budget(std::string_view text) {
 }
 
 base::Seconds parse_watch_time(std::string_view text) {
-  const auto duration = parse_duration(text);
+  const auto duration = formats::parse_duration(text);
   if (duration > longest_watch) throw base::ParseError{"expected at most 1d"};
   return duration;
 }
 
 base::Seconds parse_sample_reuse(std::string_view text) {
-  const auto time = parse_duration(text);
+  const auto time = formats::parse_duration(text);
   if (time > longest_sample_reuse) throw base::ParseError{"expected at most 15s"};
   return time;
 }
@@ -67,7 +67,7 @@ base::Seconds parse_window(std::string_view text) {
 }
 
 base::Seconds parse_settling_time(std::string_view text) {
-  const auto time = parse_duration(text);
+  const auto time = formats::parse_duration(text);
   if (time > longest_window) throw base::ParseError{"expected at most 400d"};
   return time;
 }
@@ -85,8 +85,8 @@ model::LoadChoice parse_load(std::string_view text) {
 }
 
 base::Date parse_patch_time(std::string_view text) {
-  const auto day_first = parse_date(text, DateOrder::day_first);
-  const auto month_first = parse_date(text, DateOrder::month_first);
+  const auto day_first = formats::parse_date(text, formats::DateOrder::day_first);
+  const auto month_first = formats::parse_date(text, formats::DateOrder::month_first);
   if (day_first ? !month_first || month_first == day_first : month_first.has_value())
     return day_first ? *day_first : *month_first;
   throw base::ParseError{"expected a time such as 2026-01-09T01:00:00Z, or Unix seconds"};
@@ -112,7 +112,7 @@ double parse_cpu_count(std::string_view text) {
 }
 
 base::Seconds parse_utc_offset(std::string_view text) {
-  if (const auto offset = text.empty() ? std::nullopt : utc_offset_in(text, std::nullopt)) return *offset;
+  if (const auto offset = text.empty() ? std::nullopt : formats::utc_offset_in(text, std::nullopt)) return *offset;
   throw base::ParseError{"expected an offset from UTC, as in +01:00 or -05:00"};
 }
 

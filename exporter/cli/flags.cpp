@@ -10,7 +10,7 @@
 #include "exporter/cli/help.hpp"
 #include "exporter/cli/history_flags.hpp"
 #include "exporter/cli/source_flags.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/version.hpp"
 #include "probes/all.hpp"
 

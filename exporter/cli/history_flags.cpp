@@ -37,7 +37,7 @@ CLI::Option* add_csv_flags(CLI::App& report, CsvOptions& csv) {
                parse_utc_offset)
       ->needs(file);
   add_optional(report, {"--csv.date-order", "ORDER", "", "day-first or month-first, where the file does not show it"},
-               csv.date_order, parse_choice<DateOrder>)
+               csv.date_order, parse_choice<formats::DateOrder>)
       ->needs(file);
   add_optional(report, {"--csv.decimal-mark", "MARK", "", "point or comma, where the file does not show it"},
                csv.decimal_mark, parse_choice<DecimalMark>)

@@ -6,7 +6,7 @@
 
 #include "exporter/commands/diagnose.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/metrics/exposition.hpp"
 #include "exporter/render/json/json.hpp"
 #include "exporter/render/terminal/terminal.hpp"

@@ -10,7 +10,7 @@
 #include "collectors/excerpts.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/formats/diagnosis_file.hpp"
+#include "exporter/files/diagnosis_file.hpp"
 #include "exporter/history/store.hpp"
 #include "exporter/version.hpp"
 

@@ -8,7 +8,7 @@
 #include "base/attempt.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/formats/check_file.hpp"
+#include "exporter/files/check_file.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/store.hpp"
 #include "exporter/render/forecast/forecast.hpp"

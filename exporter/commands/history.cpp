@@ -6,10 +6,10 @@
 
 #include "base/errors.hpp"
 #include "base/utf8.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/history/archive.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/store.hpp"
+#include "formats/dates.hpp"
 #include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "os/file.hpp"
@@ -41,7 +41,7 @@ model::History joined(model::History present, model::History imported) {
     throw std::runtime_error{
         fmt::format("the history here already covers {} to {}, which overlaps the file's. Import into another "
                     "--storage.path, or move history.db aside first",
-                    date_text(here.from), date_text(here.to))};
+                    formats::date_text(here.from), formats::date_text(here.to))};
   }
   if (there.from < here.from) std::swap(present, imported);
   model::extend(present, imported);

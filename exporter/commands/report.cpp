@@ -10,9 +10,9 @@
 #include "exporter/evidence/csv/csv.hpp"
 #include "exporter/evidence/prometheus/prometheus.hpp"
 #include "exporter/evidence/zabbix/zabbix.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/report/report.hpp"
 #include "exporter/render/terminal/terminal.hpp"
+#include "formats/dates.hpp"
 #include "os/host_name.hpp"
 
 namespace exporter {
@@ -63,8 +63,8 @@ model::Verdict report(const Settings& settings) {
   }
   const auto is_compared = [&](const model::Interval& one) { return evidence->windows.compared().contains(one.start); };
   if (settings.patched_at && std::ranges::none_of(evidence->intervals, is_compared)) {
-    throw std::runtime_error{"there is no data around --patched-at " + to_rfc3339(*settings.patched_at) +
-                             "; the newest ends at " + to_rfc3339(evidence->latest)};
+    throw std::runtime_error{"there is no data around --patched-at " + formats::to_rfc3339(*settings.patched_at) +
+                             "; the newest ends at " + formats::to_rfc3339(evidence->latest)};
   }
   Report report{std::move(*evidence), settings.compare};
   if (reads_history(settings)) name_this_host(report.input, settings);

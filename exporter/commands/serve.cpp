@@ -6,7 +6,7 @@
 #include <iterator>
 
 #include "base/attempt.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/history/recorder.hpp"
 #include "exporter/metrics/exposition.hpp"
 #include "exporter/render/html/refresh_script.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/history/store.hpp"
 #include "exporter/sampler.hpp"
 #include "os/command.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -21,7 +21,8 @@ base::ParseError too_many_hosts() {
 void require_usable_host(const model::Fleet& fleet) {
   if (!std::ranges::all_of(fleet.hosts, [](const model::FleetHost& host) { return host.problem.has_value(); })) return;
   const auto& first = fleet.hosts.front();
-  throw std::runtime_error{fmt::format("no host can be used. For {}, {}", in_quotes(first.name), *first.problem)};
+  throw std::runtime_error{
+      fmt::format("no host can be used. For {}, {}", formats::in_quotes(first.name), *first.problem)};
 }
 
 void FleetInput::add(const model::Input& input) {

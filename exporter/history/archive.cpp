@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "exporter/formats/json_input.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/render/json/value.hpp"
+#include "formats/json_input.hpp"
 
 namespace exporter {
 namespace {
@@ -66,7 +66,7 @@ std::string epoch_lines(const model::Epoch& epoch, const std::vector<std::string
       epoch.floor ? on_one_line(Json::parse(to_reference_file(*epoch.floor))) : "null", base::join(rows, ","));
 }
 
-model::PatchLevel level_in(const JsonInput& facts) {
+model::PatchLevel level_in(const formats::JsonInput& facts) {
   if (!facts.is_object()) throw base::ParseError{"\"facts\" must be an object"};
   if (facts.size() > most_facts) throw base::ParseError{"there are more than 1,000 facts"};
   model::PatchLevel level;
@@ -77,14 +77,14 @@ model::PatchLevel level_in(const JsonInput& facts) {
   return level;
 }
 
-std::optional<double> mean_in(const JsonInput& cell) {
+std::optional<double> mean_in(const formats::JsonInput& cell) {
   if (cell.is_null()) return std::nullopt;
   if (!cell.is_number() || cell.get<double>() < 0)
     throw base::ParseError{"each mean must be null or a number from 0 up"};
   return cell.get<double>();
 }
 
-model::Means<model::SourceSeries> source_means_in(const JsonInput& object) {
+model::Means<model::SourceSeries> source_means_in(const formats::JsonInput& object) {
   if (!object.is_object()) throw base::ParseError{"each of \"sources\" must be an object"};
   model::Means<model::SourceSeries> means;
   for (const auto& [name, cell] : object.items()) {
@@ -98,7 +98,7 @@ model::Means<model::SourceSeries> source_means_in(const JsonInput& object) {
   return means;
 }
 
-model::Interval interval_in(const JsonInput& row, const Columns& columns) {
+model::Interval interval_in(const formats::JsonInput& row, const Columns& columns) {
   if (!row.is_array() || row.size() != other_columns + columns.series.size() + columns.probes.size() ||
       !row[0].is_number() || !row[1].is_number() || !row.back().is_object()) {
     throw base::ParseError{"expected a start, a length, a mean for each series, and an object of sources"};
@@ -114,7 +114,7 @@ model::Interval interval_in(const JsonInput& row, const Columns& columns) {
 }
 
 template <typename Parser>
-auto each_in(const JsonInput& list, std::string_view noun, const Parser& parse) {
+auto each_in(const formats::JsonInput& list, std::string_view noun, const Parser& parse) {
   std::vector<decltype(parse(list))> parsed;
   try {
     for (const auto& item : list) parsed.push_back(parse(item));
@@ -124,12 +124,13 @@ auto each_in(const JsonInput& list, std::string_view noun, const Parser& parse) 
   return parsed;
 }
 
-model::Epoch epoch_in(const JsonInput& object, const Columns& columns) {
-  model::Epoch epoch{stored_date(required(field<double>(object, "start"), "start")),
-                     level_in(required(field<JsonInput>(object, "facts"), "facts"))};
-  if (const auto floor = field<JsonInput>(object, "floor")) epoch.floor = parse_reference(floor->dump());
-  epoch.intervals = each_in(list_field(object, "intervals"), "interval",
-                            [&](const JsonInput& row) { return interval_in(row, columns); });
+model::Epoch epoch_in(const formats::JsonInput& object, const Columns& columns) {
+  model::Epoch epoch{stored_date(formats::required(formats::field<double>(object, "start"), "start")),
+                     level_in(formats::required(formats::field<formats::JsonInput>(object, "facts"), "facts"))};
+  if (const auto floor = formats::field<formats::JsonInput>(object, "floor"))
+    epoch.floor = parse_reference(floor->dump());
+  epoch.intervals = each_in(formats::list_field(object, "intervals"), "interval",
+                            [&](const formats::JsonInput& row) { return interval_in(row, columns); });
   return epoch;
 }
 
@@ -145,7 +146,7 @@ Columns columns_to_export(const model::History& history) {
   return {series_to_store(has_overhead), {probes.begin(), probes.end()}};
 }
 
-Columns columns_named(const JsonInput& names) {
+Columns columns_named(const formats::JsonInput& names) {
   Columns columns{series_to_store(std::find(names.begin(), names.end(), "overhead") != names.end())};
   const auto without_probes = columns.names().size();
   if (names.size() > without_probes + most_probes) throw base::ParseError{"it has more than 100 probes"};
@@ -153,7 +154,7 @@ Columns columns_named(const JsonInput& names) {
     const auto name = names[column].is_string() ? names[column].get<std::string>() : "";
     if (model::is_probe_name(name) && std::ranges::count(columns.probes, name) == 0) columns.probes.push_back(name);
   }
-  if (names != JsonInput(columns.names())) throw base::ParseError{"its \"columns\" have been changed"};
+  if (names != formats::JsonInput(columns.names())) throw base::ParseError{"its \"columns\" have been changed"};
   return columns;
 }
 
@@ -172,16 +173,16 @@ std::string to_archive(const model::History& history) {
 model::History parse_archive(std::string_view text) {
   if (text.starts_with("SQLite format"))
     throw base::ParseError{"it is a history's own file; give its folder as --storage.path"};
-  const auto document = parse_json(text);
-  require_format(document, archive_key, archive_version, "history export");
-  const auto columns = columns_named(list_field(document, "columns"));
-  return each_in(list_field(document, "epochs"), "epoch",
-                 [&](const JsonInput& epoch) { return epoch_in(epoch, columns); });
+  const auto document = formats::parse_json(text);
+  formats::require_format(document, archive_key, archive_version, "history export");
+  const auto columns = columns_named(formats::list_field(document, "columns"));
+  return each_in(formats::list_field(document, "epochs"), "epoch",
+                 [&](const formats::JsonInput& epoch) { return epoch_in(epoch, columns); });
 }
 
 std::string to_facts_text(const model::PatchLevel& level) { return on_one_line(level.facts); }
 
-model::PatchLevel parse_facts(std::string_view text) { return level_in(parse_json(text)); }
+model::PatchLevel parse_facts(std::string_view text) { return level_in(formats::parse_json(text)); }
 
 base::Date stored_date(double unix_seconds) {
   if (std::abs(unix_seconds) < furthest_date) return base::Date{base::Seconds{unix_seconds}};

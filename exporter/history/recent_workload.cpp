@@ -3,7 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include "base/text.hpp"
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 
 namespace exporter {
 namespace {
@@ -16,19 +16,21 @@ std::int64_t hour_of(base::Date date) {
   return std::chrono::floor<std::chrono::hours>(date).time_since_epoch().count();
 }
 
-JsonInput stored_form(const model::Estimate& estimate) { return {estimate.value, estimate.low, estimate.high}; }
+formats::JsonInput stored_form(const model::Estimate& estimate) {
+  return {estimate.value, estimate.low, estimate.high};
+}
 
-model::Estimate stored_estimate(const JsonInput& object, const std::string& name) {
-  const auto ends = required(field<std::vector<double>>(object, name), name);
+model::Estimate stored_estimate(const formats::JsonInput& object, const std::string& name) {
+  const auto ends = formats::required(formats::field<std::vector<double>>(object, name), name);
   if (ends.size() != 3 || std::ranges::min(ends) < 0) throw base::ParseError{"\"" + name + "\" is not an estimate"};
   return {ends[0], ends[1], ends[2]};
 }
 
 std::string stored_form(const model::Demand& demand) {
-  JsonInput object{{"seconds", demand.elapsed.count()},
-                   {"cpu_seconds", demand.busy.count()},
-                   {"overhead", stored_form(demand.overhead)},
-                   {"paid", JsonInput::object()}};
+  formats::JsonInput object{{"seconds", demand.elapsed.count()},
+                            {"cpu_seconds", demand.busy.count()},
+                            {"overhead", stored_form(demand.overhead)},
+                            {"paid", formats::JsonInput::object()}};
   for (std::size_t index = 0; index < amount_names.size(); ++index)
     object[amount_names.at(index)] = stored_form(demand.amounts.*model::Amounts::all().at(index));
   for (const auto& [defence, paid] : demand.paid)
@@ -37,14 +39,16 @@ std::string stored_form(const model::Demand& demand) {
 }
 
 model::Demand stored_demand(const std::string& text) {
-  const auto object = parse_json(text);
-  const auto number = [](const JsonInput& in, const char* name) { return required(field<double>(in, name), name); };
+  const auto object = formats::parse_json(text);
+  const auto number = [](const formats::JsonInput& in, const char* name) {
+    return formats::required(formats::field<double>(in, name), name);
+  };
   model::Demand demand{.elapsed = base::Seconds{number(object, "seconds")},
                        .busy = base::Seconds{number(object, "cpu_seconds")},
                        .overhead = stored_estimate(object, "overhead")};
   for (std::size_t index = 0; index < amount_names.size(); ++index)
     demand.amounts.*model::Amounts::all().at(index) = stored_estimate(object, amount_names.at(index));
-  const auto all_paid = required(field<JsonInput>(object, "paid"), "paid");
+  const auto all_paid = formats::required(formats::field<formats::JsonInput>(object, "paid"), "paid");
   for (const auto& [defence, paid] : all_paid.items())
     demand.paid[defence] = {stored_estimate(paid, "all"), number(paid, "in_kernel_code")};
   return demand;

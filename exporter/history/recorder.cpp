@@ -6,8 +6,8 @@
 
 #include "base/attempt.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/history/folder.hpp"
+#include "formats/dates.hpp"
 #include "model/forecast/forecast.hpp"
 #include "model/history/repeats.hpp"
 #include "os/heap.hpp"
@@ -28,7 +28,7 @@ base::Instant steady_now() { return std::chrono::steady_clock::now(); }
 
 void log_news(const model::HistorySummary& before, const model::HistorySummary& now) {
   if (now.since && !now.changes.empty() && now.changes != before.changes) {
-    spdlog::info("the patch level changed at {}: {}", to_rfc3339(*now.since),
+    spdlog::info("the patch level changed at {}: {}", formats::to_rfc3339(*now.since),
                  base::to_printable(base::join(now.changes, "; ")));
   }
   const auto verdict_in = [](const model::HistorySummary& summary) {

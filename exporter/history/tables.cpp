@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
 
 namespace exporter::tables {

@@ -1,6 +1,6 @@
 #include "exporter/metrics/patch_values.hpp"
 
-#include "exporter/formats/dates.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter::values {
 namespace {
@@ -115,8 +115,8 @@ Samples cost_steps(const model::Snapshot& snapshot) {
   for (const auto& cost : snapshot.history_summary->recent_costs) {
     for (const auto& [day, change, is_patch, is_steady] : cost.steps) {
       samples.push_back({change,
-                         {std::string{model::signal_name(cost.series)}, to_rfc3339(day), is_patch ? "true" : "false",
-                          is_steady ? "true" : "false"}});
+                         {std::string{model::signal_name(cost.series)}, formats::to_rfc3339(day),
+                          is_patch ? "true" : "false", is_steady ? "true" : "false"}});
     }
   }
   return samples;

@@ -8,9 +8,9 @@
 #include "exporter/evidence/prometheus/prometheus.hpp"
 #include "exporter/evidence/zabbix/api.hpp"
 #include "exporter/evidence/zabbix/zabbix.hpp"
-#include "exporter/formats/check_file.hpp"
-#include "exporter/formats/diagnosis_file.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/check_file.hpp"
+#include "exporter/files/diagnosis_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
 #include "exporter/render/forecast/forecast.hpp"
 #include "exporter/render/report/epochs.hpp"
@@ -114,9 +114,9 @@ void prometheus(std::string_view input) {
 void zabbix(std::string_view input) {
   std::optional<model::Evidence> evidence;
   accepts<std::runtime_error>([&] {
-    const auto results = exporter::parse_json(input);
-    exporter::ZabbixApi api{[&](const std::string& method, const exporter::JsonInput& /*parameters*/) {
-      return results.contains(method) ? results[method] : exporter::JsonInput::array();
+    const auto results = formats::parse_json(input);
+    exporter::ZabbixApi api{[&](const std::string& method, const formats::JsonInput& /*parameters*/) {
+      return results.contains(method) ? results[method] : formats::JsonInput::array();
     }};
     evidence = exporter::evidence_from_zabbix(api, {}, on(0), windows);
   });

@@ -13,7 +13,7 @@
 #include "exporter/cli/flags.hpp"
 #include "exporter/evidence/prometheus/client.hpp"
 #include "exporter/evidence/prometheus/selector.hpp"
-#include "exporter/formats/duration.hpp"
+#include "formats/duration.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
 
@@ -37,15 +37,15 @@ void read_addresses(const std::string& text) {
 }
 
 void read_times(std::string_view text) {
-  using exporter::DateOrder;
-  for (const auto order : {DateOrder::day_first, DateOrder::month_first}) {
-    const auto date = exporter::parse_date(text, order);
+  using formats::DateOrder;
+  for (const auto order : {formats::DateOrder::day_first, formats::DateOrder::month_first}) {
+    const auto date = formats::parse_date(text, order);
     if (!date) continue;
     const base::Date whole{base::Seconds{std::floor(date->time_since_epoch().count())}};
-    require(exporter::parse_date(exporter::to_rfc3339(*date), order) == whole, "a date reads back");
+    require(formats::parse_date(formats::to_rfc3339(*date), order) == whole, "a date reads back");
   }
   accepts([&] {
-    const double seconds = exporter::parse_duration(text).count();
+    const double seconds = formats::parse_duration(text).count();
     require(std::isfinite(seconds) && seconds >= 0, "a duration is a number from 0 up");
   });
 }

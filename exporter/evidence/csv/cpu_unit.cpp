@@ -9,7 +9,7 @@
 #include "base/quantile.hpp"
 #include "base/text.hpp"
 #include "exporter/evidence/csv/flag_needed.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -48,10 +48,10 @@ void require_percent(const HostParts& host, const Parts& measured, const std::ve
   for (const auto part : measured) {
     for (const auto* member : host.members_of(part)) {
       if (member->is_counter || member->samples->highest * scale <= most_percent) continue;
-      throw CsvFlagNeeded{
-          fmt::format("line {}: {:g} in {} is not a percentage of the whole host's CPU time",
-                      member->samples->highest_line, member->samples->highest, in_quotes(member->series->name)),
-          remedy};
+      throw CsvFlagNeeded{fmt::format("line {}: {:g} in {} is not a percentage of the whole host's CPU time",
+                                      member->samples->highest_line, member->samples->highest,
+                                      formats::in_quotes(member->series->name)),
+                          remedy};
     }
   }
   if (const double high = base::quantile(values, 0.99) * scale; high > most_usual_percent)
@@ -72,7 +72,7 @@ double cpu_scale_of(HostParts& host, const Parts& measured, const CsvOptions& op
   }
 
   const auto& first = *host.members_of(measured.front()).front();
-  const auto name = in_quotes(first.series->name);
+  const auto name = formats::in_quotes(first.series->name);
   if (first.is_counter && !(options.cpus && options.cpu_unit)) {
     throw CsvFlagNeeded{name + " is a counter",
                         "export idle time too, or give --csv.cpus, with --csv.cpu-unit fraction if it counts seconds "

@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "exporter/evidence/csv/signals.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -102,7 +102,7 @@ bool CsvFiles::tell_apart(SeriesId series) {
 void CsvFiles::require_what_flags_name() const {
   const auto require_column = [&](const std::string& column, std::string_view flag) {
     if (std::ranges::none_of(files_, [&](const File& file) { return file.records.named_columns().contains(column); }))
-      throw base::ParseError{fmt::format("there is no column {}, which {} names", in_quotes(column), flag)};
+      throw base::ParseError{fmt::format("there is no column {}, which {} names", formats::in_quotes(column), flag)};
   };
   for (const auto& [column, value] : options_.where) require_column(column, "--csv.where");
   if (options_.group_column) require_column(*options_.group_column, "--group-by");
@@ -117,9 +117,9 @@ void CsvFiles::require_what_flags_name() const {
   for (const auto& [column, name] : options_.names) {
     if (column == Column::time || column == Column::host || column == Column::ignore) continue;
     if (found.contains(base::lowercase(name))) continue;
-    throw base::ParseError{
-        fmt::format("no column or series {} has a value, though --csv.column gives it for {}; there are {}",
-                    in_quotes(name), base::name_of(column), names.empty() ? "none" : quoted_list(names))};
+    throw base::ParseError{fmt::format(
+        "no column or series {} has a value, though --csv.column gives it for {}; there are {}",
+        formats::in_quotes(name), base::name_of(column), names.empty() ? "none" : formats::quoted_list(names))};
   }
 }
 
@@ -133,7 +133,7 @@ void CsvFiles::require_readable(HostId host) const {
     throw base::ParseError{fmt::format(
         "rows with the same time disagree, first at {} UTC and {} times in all, and no column tells them apart; export "
         "one host, or add the column that names each row's host or database",
-        date_text(clashes.front()), clashes.size())};
+        formats::date_text(clashes.front()), clashes.size())};
   }
   require_cpu_signal(measured, catalog_.ignored());
 }
@@ -183,7 +183,7 @@ std::vector<std::string> CsvFiles::notes_on(HostId host) const {
     notes.push_back(fmt::format(
         "Rows with the same time disagree, as when the clocks go back, and were left out: first at {} UTC, and at {} "
         "more times.",
-        date_text(*left_out.begin()), left_out.size() - 1));
+        formats::date_text(*left_out.begin()), left_out.size() - 1));
   }
   const auto lacks_zone = [](const File& file) { return file.spelling.lacks_zone(); };
   if (!options_.utc_offset && std::ranges::any_of(files_, lacks_zone) && !std::ranges::all_of(files_, lacks_zone)) {

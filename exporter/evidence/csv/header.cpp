@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -30,7 +30,8 @@ std::optional<Place> place_called(const CsvRow& row, std::string_view words) {
 // Any number could be Unix time, but only one in this century is likely to be.
 bool is_recent_time(std::string_view cell) {
   constexpr std::chrono::sys_days earliest{std::chrono::year{2001} / 1 / 1};
-  return parse_date(cell, DateOrder::day_first) > earliest || parse_date(cell, DateOrder::month_first) > earliest;
+  return formats::parse_date(cell, formats::DateOrder::day_first) > earliest ||
+         formats::parse_date(cell, formats::DateOrder::month_first) > earliest;
 }
 
 bool find_time(CsvHeader& header, const CsvRow& row, const CsvRow* first_row, const CsvOptions& options) {
@@ -81,7 +82,7 @@ void CsvHeader::require_distinct_names() const {
   for (const auto& [place, meaning] : values) {
     if (const auto [first, is_new] = seen.emplace(base::lowercase(names[place]), place); !is_new) {
       throw base::ParseError{fmt::format("columns {} and {} are both called {}; rename one", first->second + 1,
-                                         place + 1, in_quotes(names[place]))};
+                                         place + 1, formats::in_quotes(names[place]))};
     }
   }
 }

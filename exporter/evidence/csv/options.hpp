@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/names.hpp"
-#include "exporter/formats/dates.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 
@@ -52,7 +52,7 @@ struct CsvOptions {
   std::vector<std::filesystem::path> paths;
   std::multimap<Column, std::string> names;
   std::multimap<std::string, std::string> where;  // a column, and a value that it may have in the rows that are read
-  std::optional<DateOrder> date_order;
+  std::optional<formats::DateOrder> date_order;
   std::optional<base::Seconds> utc_offset;
   std::optional<DecimalMark> decimal_mark;
   std::optional<CpuUnit> cpu_unit;

@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "exporter/evidence/csv/flag_needed.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -85,11 +85,12 @@ void HostParts::find_counters(const Parts& family) {
   if (told ? options_.load_unit == LoadUnit::rate : rising == kin.end()) return;
   if (!told && (*rising)->samples->span() < rise_of_a_sure_counter) {
     if (!is_load) return;
-    throw CsvFlagNeeded{in_quotes((*rising)->series->name) + " only rises, as a counter does",
+    throw CsvFlagNeeded{formats::in_quotes((*rising)->series->name) + " only rises, as a counter does",
                         "give --csv.load-unit counter or rate"};
   }
   for (auto* member : kin) member->is_counter = told || member->samples->rarely_falls();
-  if (!told) add_note(fmt::format("{} only rises, so it was read as a counter.", in_quotes((*rising)->series->name)));
+  if (!told)
+    add_note(fmt::format("{} only rises, so it was read as a counter.", formats::in_quotes((*rising)->series->name)));
 }
 
 model::Intervals HostParts::lay_out(const Parts& deciding) {
@@ -135,7 +136,7 @@ Track HostParts::track_of(Part part) {
   if (all_agree(tracks)) return mean_of(tracks);
   const auto remedy = row.column ? fmt::format("name one with --csv.column {}=NAME, or several to add them", row.name)
                                  : "leave out the others with --csv.column ignore=NAME";
-  throw CsvFlagNeeded{fmt::format("{} could each be {}", quoted_list(names), row.name), remedy};
+  throw CsvFlagNeeded{fmt::format("{} could each be {}", formats::quoted_list(names), row.name), remedy};
 }
 
 // The series of one name differ in a label, such as the database or the CPU.
@@ -158,9 +159,9 @@ Track HostParts::track_of_name(const std::vector<Member*>& members) {
 
   std::set<std::string> values;
   for (const auto* member : members) values.insert(value_of(label, *member->series));
-  throw CsvFlagNeeded{fmt::format("{} has a series for each {} ({})", in_quotes(series.name), in_quotes(label),
-                                  quoted_list({values.begin(), values.end()})),
-                      "choose one with --csv.where " + in_quotes(label + "=" + *values.begin())};
+  throw CsvFlagNeeded{fmt::format("{} has a series for each {} ({})", formats::in_quotes(series.name),
+                                  formats::in_quotes(label), formats::quoted_list({values.begin(), values.end()})),
+                      "choose one with --csv.where " + formats::in_quotes(label + "=" + *values.begin())};
 }
 
 std::string HostParts::title_of(const Member& member) const {

@@ -10,7 +10,7 @@
 #include "exporter/evidence/csv/sadf.hpp"
 #include "exporter/evidence/fleet.hpp"
 #include "exporter/evidence/host_name.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 #include "model/rollout/fleet.hpp"
 
 namespace exporter {
@@ -144,9 +144,10 @@ HostId CsvRecords::host_in(const CsvHeader& header, const CsvRow& row) {
   if (!name.empty() && !host_) host_ = name;
   if (!name.empty() && name != host_) {
     const auto& column = header.names[*header.host];
-    throw base::ParseError{fmt::format(
-        "{} is {} here and {} above; choose one with --csv.where {}, or judge them all with rollout", in_quotes(column),
-        in_quotes(name), in_quotes(*host_), in_quotes(column + "=" + std::string{row.cells[*header.host]}))};
+    throw base::ParseError{
+        fmt::format("{} is {} here and {} above; choose one with --csv.where {}, or judge them all with rollout",
+                    formats::in_quotes(column), formats::in_quotes(name), formats::in_quotes(*host_),
+                    formats::in_quotes(column + "=" + std::string{row.cells[*header.host]}))};
   }
   return catalog_.add_host("");
 }

@@ -6,7 +6,7 @@
 
 #include "base/errors.hpp"
 #include "exporter/evidence/csv/cpu_unit.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -73,7 +73,7 @@ void require_cpu_signal(const std::vector<const CsvSeries*>& series, const std::
   throw base::ParseError{fmt::format(
       "{}; it has {}. Export the system time too, or name it with --csv.column system=NAME or cpu=NAME",
       has(Part::user) ? "user time alone does not show what the kernel costs" : "no name in it is known as CPU time",
-      quoted_list(names))};
+      formats::quoted_list(names))};
 }
 
 model::Intervals signals_of(HostParts& host, const CsvOptions& options) {

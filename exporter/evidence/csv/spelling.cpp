@@ -8,7 +8,7 @@
 #include "base/errors.hpp"
 #include "base/names.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -27,21 +27,21 @@ std::optional<double> spreadsheet_day_in(std::string_view cell) {
 
 // What the rows have shown so far.
 struct Survey {
-  std::optional<DateOrder> order;
+  std::optional<formats::DateOrder> order;
   std::optional<DecimalMark> mark;
   std::string unclear_date;
   std::string unclear_number;
 
   void see_time(std::string_view time, std::optional<base::Seconds> utc_offset) {
-    const auto day_first = parse_date(time, DateOrder::day_first, utc_offset);
-    const auto month_first = parse_date(time, DateOrder::month_first, utc_offset);
+    const auto day_first = formats::parse_date(time, formats::DateOrder::day_first, utc_offset);
+    const auto month_first = formats::parse_date(time, formats::DateOrder::month_first, utc_offset);
     if (day_first.has_value() != month_first.has_value())
-      order = day_first ? DateOrder::day_first : DateOrder::month_first;
+      order = day_first ? formats::DateOrder::day_first : formats::DateOrder::month_first;
     if (day_first != month_first && unclear_date.empty()) unclear_date = time;
     // A date that starts with its year or a word, or is a count, has no order to find.
     const auto digits = time.find_first_not_of("0123456789");
     if (!order && unclear_date.empty() && (digits >= 4 || (digits == 0 && !base::contains(time, "/"))))
-      order = DateOrder::day_first;
+      order = formats::DateOrder::day_first;
   }
 
   void see_number(std::string_view cell, Quantity quantity, char separator) {
@@ -71,19 +71,19 @@ CsvSpelling::CsvSpelling(CsvRecords& records, const CsvCatalog& catalog, const C
   });
   if (!survey.order && !survey.unclear_date.empty()) {
     throw base::ParseError{fmt::format("dates such as {} are ambiguous; give --csv.date-order day-first or month-first",
-                                       in_quotes(survey.unclear_date))};
+                                       formats::in_quotes(survey.unclear_date))};
   }
   if (!survey.mark && !survey.unclear_number.empty()) {
     throw base::ParseError{fmt::format("numbers such as {} are ambiguous; give --csv.decimal-mark point or comma",
-                                       in_quotes(survey.unclear_number))};
+                                       formats::in_quotes(survey.unclear_number))};
   }
-  order_ = survey.order.value_or(DateOrder::day_first);
+  order_ = survey.order.value_or(formats::DateOrder::day_first);
   mark_ = survey.mark.value_or(DecimalMark::point);
   if (!first_time) return;
   counts_days_ = spreadsheet_day_in(*first_time).has_value();
   lacks_seconds_ = std::ranges::count(*first_time, ':') == 1;
-  lacks_zone_ =
-      counts_days_ || parse_date(*first_time, order_) != parse_date(*first_time, order_, std::chrono::hours{1});
+  lacks_zone_ = counts_days_ || formats::parse_date(*first_time, order_) !=
+                                    formats::parse_date(*first_time, order_, std::chrono::hours{1});
 }
 
 base::Date CsvSpelling::date_in(std::string_view time) const {
@@ -91,14 +91,15 @@ base::Date CsvSpelling::date_in(std::string_view time) const {
     return base::Date{base::Seconds{std::round((*day - spreadsheet_day_of_1970) * 86400)}} -
            utc_offset_.value_or(base::Seconds{});
   }
-  if (const auto date = parse_date(time, order_, utc_offset_)) return *date;
-  if (parse_date(time, order_, base::Seconds{})) {
-    throw base::ParseError{fmt::format(
-        "the zone in {} is not known to mean one offset; give it as in --csv.utc-offset +05:30", in_quotes(time))};
+  if (const auto date = formats::parse_date(time, order_, utc_offset_)) return *date;
+  if (formats::parse_date(time, order_, base::Seconds{})) {
+    throw base::ParseError{
+        fmt::format("the zone in {} is not known to mean one offset; give it as in --csv.utc-offset +05:30",
+                    formats::in_quotes(time))};
   }
   throw BadRow{fmt::format(
       "{} is not a time that we can read; write it as 2026-01-09 13:00:00, with +01:00 for a zone, or in Unix seconds",
-      in_quotes(time))};
+      formats::in_quotes(time))};
 }
 
 CellValue CsvSpelling::number_in(std::string_view cell, const CsvSeries& series) const {
@@ -107,7 +108,8 @@ CellValue CsvSpelling::number_in(std::string_view cell, const CsvSeries& series)
   if (value && value->number >= 0 && value->number <= most_of_anything) return *value;
 
   const auto refuse = [&](std::string_view problem) {
-    return base::ParseError{fmt::format("{} in {} {}", in_quotes(cell), in_quotes(series.name), problem)};
+    return base::ParseError{
+        fmt::format("{} in {} {}", formats::in_quotes(cell), formats::in_quotes(series.name), problem)};
   };
   if (value) throw refuse(value->number < 0 ? "is negative" : "is too large");
   if (parse_cell(cell.substr(0, cell.find_last_of("0123456789") + 1), quantity, mark_))

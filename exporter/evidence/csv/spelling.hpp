@@ -18,7 +18,7 @@ class CsvSpelling {
   [[nodiscard]] bool lacks_zone() const { return lacks_zone_; }
 
  private:
-  DateOrder order_{};
+  formats::DateOrder order_{};
   DecimalMark mark_{};
   std::optional<base::Seconds> utc_offset_;
   bool counts_days_ = false;  // as a spreadsheet does, in a cell that has lost its date format

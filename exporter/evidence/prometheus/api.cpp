@@ -6,14 +6,14 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 
 namespace exporter {
 namespace {
 
 std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_since_epoch().count()); }
 
-[[noreturn]] void explain_status(const PrometheusClient::Answer& reply, const JsonInput& answer) {
+[[noreturn]] void explain_status(const PrometheusClient::Answer& reply, const formats::JsonInput& answer) {
   const auto status = reply.status;
   if (status == 401 && base::contains(reply.body, "no org id")) {
     throw std::runtime_error{"Prometheus wants a tenant (HTTP 401); add --prometheus.header 'X-Scope-OrgID: TENANT'"};
@@ -30,22 +30,22 @@ std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_
   throw std::runtime_error{fmt::format("--prometheus.url does not lead to Prometheus's API (HTTP {})", status)};
 }
 
-void read_data(const PrometheusClient::Answer& answer, const std::function<void(const JsonInput&)>& read) {
-  JsonInput document;
+void read_data(const PrometheusClient::Answer& answer, const std::function<void(const formats::JsonInput&)>& read) {
+  formats::JsonInput document;
   try {
-    document = parse_json(answer.body);
+    document = formats::parse_json(answer.body);
   } catch (const base::ParseError&) {
     explain_status(answer, document);
   }
   if (answer.status != 200 || !document.contains("data")) explain_status(answer, document);
   try {
     // As when one of Thanos's stores is down, and the answer is partial.
-    for (const auto& warning : document.value("warnings", JsonInput::array())) {
+    for (const auto& warning : document.value("warnings", formats::JsonInput::array())) {
       if (const auto text = warning.get<std::string>(); !text.starts_with("PromQL info"))
         spdlog::warn("Prometheus warns: {}", answer.quote(text));
     }
     read(document["data"]);
-  } catch (const JsonInput::exception&) {
+  } catch (const formats::JsonInput::exception&) {
     throw std::runtime_error{"the answer from --prometheus.url is not in the form of Prometheus's API"};
   }
 }
@@ -57,7 +57,7 @@ std::vector<std::string> PrometheusApi::label_values(const std::string& label, c
   std::vector<std::string> names;
   read_data(get_("/api/v1/label/" + label + "/values",
                  {{"match[]", series}, {"start", unix_text(span.from)}, {"end", unix_text(span.to)}}),
-            [&](const JsonInput& data) {
+            [&](const formats::JsonInput& data) {
               if (!data.is_null()) data.get_to(names);
             });
   return names;
@@ -68,7 +68,7 @@ std::map<PrometheusApi::Labels, PrometheusApi::Points> PrometheusApi::range(cons
                                                                             base::Seconds step) {
   spdlog::debug("asking Prometheus for {}", base::to_printable(query));
   std::map<Labels, Points> found;
-  const auto keep = [&](const JsonInput& data) {
+  const auto keep = [&](const formats::JsonInput& data) {
     for (const auto& series : data.at("result")) {
       auto& points = found[series.at("metric").get<Labels>()];
       for (const auto& point : series.at("values")) {

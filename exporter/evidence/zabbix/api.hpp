@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 #include "model/comparison/windows.hpp"
 
 namespace exporter {
@@ -30,7 +30,7 @@ class ZabbixApi {
   static constexpr model::Span all_time{base::Date{}, base::Date::max()};
 
   using Visit = std::function<void(base::Date, const std::string& value)>;
-  using Call = std::function<JsonInput(const std::string& method, const JsonInput& parameters)>;
+  using Call = std::function<formats::JsonInput(const std::string& method, const formats::JsonInput& parameters)>;
 
   explicit ZabbixApi(Call call) : call_{std::move(call)} {}
 

@@ -37,7 +37,7 @@ std::string zabbix_token_in(const std::filesystem::path& path) {
   return token;
 }
 
-std::string text_at(const JsonInput& object, const char* name) {
+std::string text_at(const formats::JsonInput& object, const char* name) {
   return object.contains(name) && object[name].is_string() ? object[name].get<std::string>() : "";
 }
 
@@ -65,7 +65,7 @@ ZabbixClient::ZabbixClient(const ZabbixOptions& options)
 }
 
 void ZabbixClient::place_token() {
-  const auto answer = call("apiinfo.version", JsonInput::object());
+  const auto answer = call("apiinfo.version", formats::JsonInput::object());
   const auto text = answer.is_string() ? answer.get<std::string>() : "";
   const auto [first, rest] = base::cut(text, '.');
   const auto major = base::to_number<int>(first);
@@ -80,22 +80,23 @@ void ZabbixClient::place_token() {
   }
 }
 
-JsonInput ZabbixClient::call(const std::string& method, const JsonInput& parameters) {
+formats::JsonInput ZabbixClient::call(const std::string& method, const formats::JsonInput& parameters) {
   spdlog::debug("asking Zabbix for {}", method);
   auto request = envelope_;
   request["method"] = method;
   request["params"] = parameters;
   http::Client::Response reply;
   try {
-    reply = http_.post(url_, request.dump(-1, ' ', false, JsonInput::error_handler_t::replace), largest_zabbix_answer);
+    reply = http_.post(url_, request.dump(-1, ' ', false, formats::JsonInput::error_handler_t::replace),
+                       largest_zabbix_answer);
   } catch (const http::LoginInClear& error) {
     throw base::ParseError{std::string{"--zabbix.url: "} + error.what()};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error{std::string{"cannot ask Zabbix: "} + error.what()};
   }
-  JsonInput answer;
+  formats::JsonInput answer;
   try {
-    answer = parse_json(reply.body);
+    answer = formats::parse_json(reply.body);
   } catch (const base::ParseError&) {
     explain(reply, answer);
   }
@@ -103,7 +104,7 @@ JsonInput ZabbixClient::call(const std::string& method, const JsonInput& paramet
   return std::move(answer["result"]);
 }
 
-void ZabbixClient::explain(const http::Client::Response& reply, const JsonInput& answer) const {
+void ZabbixClient::explain(const http::Client::Response& reply, const formats::JsonInput& answer) const {
   if (!answer.contains("error")) throw std::runtime_error{fmt::format("{} (HTTP {})", fault_in(reply), reply.status)};
   const auto cause = text_at(answer["error"], "message") + " " + text_at(answer["error"], "data");
   const bool is_login = base::contains(cause, "Not authori") || base::contains(cause, "re-login") ||

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exporter/evidence/zabbix/options.hpp"
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 #include "http/client.hpp"
 
 namespace exporter {
@@ -12,15 +12,15 @@ class ZabbixClient {
   // Asks for the server's version, which says where the token goes.
   explicit ZabbixClient(const ZabbixOptions& options);
 
-  JsonInput call(const std::string& method, const JsonInput& parameters);
+  formats::JsonInput call(const std::string& method, const formats::JsonInput& parameters);
 
  private:
   void place_token();
-  [[noreturn]] void explain(const http::Client::Response& reply, const JsonInput& answer) const;
+  [[noreturn]] void explain(const http::Client::Response& reply, const formats::JsonInput& answer) const;
 
   http::Url url_;
   std::string token_;
-  JsonInput envelope_{{"jsonrpc", "2.0"}, {"id", 1}};
+  formats::JsonInput envelope_{{"jsonrpc", "2.0"}, {"id", 1}};
   http::Client http_;
 };
 

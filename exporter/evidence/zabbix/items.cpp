@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 #include "model/history/patch_level.hpp"
 #include "model/work/source.hpp"
 
@@ -76,7 +76,8 @@ ItemSet given_load(ZabbixApi& api, const ZabbixHost& host, const std::set<std::s
   ItemSet set;
   for (const auto& name : names) {
     const auto item = api.item(host, name);
-    if (!item.is_number()) throw base::ParseError{in_quotes(item.key) + " holds text, so it cannot be the load"};
+    if (!item.is_number())
+      throw base::ParseError{formats::in_quotes(item.key) + " holds text, so it cannot be the load"};
     if (std::ranges::none_of(set, [&](const auto& one) { return one.item.id == item.id; }))
       set.push_back({item, Part::transactions});
   }
@@ -109,7 +110,8 @@ bool tells_cpu_time(Part part) { return part == Part::system || part == Part::id
 double number_in(const ZabbixItem& item, const std::string& text) {
   const auto number = base::to_number<double>(text);
   if (!number || !std::isfinite(*number) || *number < 0)
-    throw base::ParseError{fmt::format("{} has a value that is negative, or is no number", in_quotes(item.key))};
+    throw base::ParseError{
+        fmt::format("{} has a value that is negative, or is no number", formats::in_quotes(item.key))};
   return *number;
 }
 

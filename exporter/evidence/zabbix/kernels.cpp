@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -88,7 +88,7 @@ ZabbixKernels kernels_in(ZabbixApi& api, const ZabbixItems& items, std::optional
   std::vector<std::string> keys;
   const auto sightings = sightings_of(api, items, keys);
   model::extend(kernels.recorded, sightings);
-  if (!keys.empty()) kernels.notes.push_back(fmt::format("The patch level is from {}.", quoted_list(keys)));
+  if (!keys.empty()) kernels.notes.push_back(fmt::format("The patch level is from {}.", formats::quoted_list(keys)));
 
   std::vector<base::Date> boots;
   if (items.boot_time) {
@@ -102,7 +102,7 @@ ZabbixKernels kernels_in(ZabbixApi& api, const ZabbixItems& items, std::optional
   if (boots.empty()) return kernels;
 
   kernels.last_boot = boots.back();
-  kernels.notes.push_back(fmt::format("Reboots are from {}.", in_quotes(items.boot_time->key)));
+  kernels.notes.push_back(fmt::format("Reboots are from {}.", formats::in_quotes(items.boot_time->key)));
   start_at_boots(kernels.recorded, sightings, boots);
   kernels.unrecorded = unrecorded_epochs(boots, kernels.recorded);
   return kernels;

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "exporter/evidence/csv/flag_needed.hpp"
 #include "exporter/evidence/csv/signals.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -112,7 +112,8 @@ std::vector<ItemValues> values_of(const ItemReader& reader, const ZabbixItems& i
   std::ranges::move(first_with_values(reader, items.load, items.is_load_given), std::back_inserter(read));
   for (const auto& measure : items.is_load_given ? items.load.front() : ZabbixItems::Set{}) {
     if (!has_key(read, measure.item.key))
-      throw base::ParseError{fmt::format("Zabbix has no values of {} around the patch", in_quotes(measure.item.key))};
+      throw base::ParseError{
+          fmt::format("Zabbix has no values of {} around the patch", formats::in_quotes(measure.item.key))};
   }
   if (reads_disks) std::ranges::move(reader.read(items.disks), std::back_inserter(read));
   return read;

@@ -6,8 +6,8 @@
 #include "exporter/evidence/zabbix/client.hpp"
 #include "exporter/evidence/zabbix/kernels.hpp"
 #include "exporter/evidence/zabbix/signals.hpp"
-#include "exporter/formats/dates.hpp"
-#include "exporter/formats/quoting.hpp"
+#include "formats/dates.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -17,8 +17,9 @@ constexpr auto reboot_note = "Zabbix has no kernel from before the patch, so a r
 base::ParseError no_patch_among(const ZabbixKernels& kernels) {
   auto text = kernels.recorded.empty() ? "Zabbix has no system.uname for this host"
                                        : fmt::format("Zabbix shows no change of kernel since {} UTC",
-                                                     date_text(kernels.recorded.front().start));
-  if (kernels.last_boot) text += fmt::format(", and the host last booted at {} UTC", date_text(*kernels.last_boot));
+                                                     formats::date_text(kernels.recorded.front().start));
+  if (kernels.last_boot)
+    text += fmt::format(", and the host last booted at {} UTC", formats::date_text(*kernels.last_boot));
   return base::ParseError{text + "; say when the patch was with --patched-at"};
 }
 
@@ -73,7 +74,8 @@ model::Evidence evidence_from_zabbix(ZabbixApi& api, const ZabbixOptions& option
 
   auto& notes = evidence.input.notes;
   if (read.pruned_until)
-    notes.push_back(fmt::format("Hourly trends stand in for the history until {} UTC.", date_text(*read.pruned_until)));
+    notes.push_back(
+        fmt::format("Hourly trends stand in for the history until {} UTC.", formats::date_text(*read.pruned_until)));
   if (!evidence.input.used.contains("tps"))
     notes.emplace_back("If an item counts the host's work, name it with --zabbix.load.");
   std::ranges::copy(kernels.notes, std::back_inserter(notes));
@@ -90,8 +92,8 @@ model::Fleet fleet_from_zabbix(const ZabbixOptions& options, std::optional<base:
   ZabbixApi api{std::bind_front(&ZabbixClient::call, &client)};
   const auto found = api.hosts_in(options.groups, options.group_tag);
   if (options.group_tag && std::ranges::all_of(found, &std::string::empty, &ZabbixHost::group)) {
-    throw std::runtime_error{
-        fmt::format("no host has a value for the tag {}, which --group-by names", in_quotes(*options.group_tag))};
+    throw std::runtime_error{fmt::format("no host has a value for the tag {}, which --group-by names",
+                                         formats::in_quotes(*options.group_tag))};
   }
 
   model::Fleet fleet;

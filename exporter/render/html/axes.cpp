@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "exporter/formats/dates.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -66,7 +66,8 @@ Axis change_axis(std::string title, double least, double most) {
 }
 
 Axis date_axis(base::Date from, base::Date to) {
-  Axis axis{fmt::format("{} to {} UTC", date_text(from), date_text(to)), place_of(from), place_of(to)};
+  Axis axis{fmt::format("{} to {} UTC", formats::date_text(from), formats::date_text(to)), place_of(from),
+            place_of(to)};
   const auto step = calendar_step(to - from);
   for (auto count = std::lround(std::ceil(axis.from / step.count()));; ++count) {
     const base::Date date{static_cast<double>(count) * step};

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/verdict.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -39,7 +39,7 @@ std::vector<Card> cards_of(const model::Snapshot& snapshot) {
 }
 
 std::vector<Card> cards_of(const model::Comparison& comparison) {
-  const auto until = date_text(comparison.windows.since.to);
+  const auto until = formats::date_text(comparison.windows.since.to);
   std::vector<Card> cards{{{"Verdict", verdict_text(comparison.verdict),
                             comparison.is_provisional ? fmt::format("provisional until {} UTC", until)
                                                       : "final, as no more data will be added",

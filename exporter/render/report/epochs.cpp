@@ -4,12 +4,12 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/json/overhead.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/sources.hpp"
+#include "formats/dates.hpp"
 #include "model/history/side_by_side.hpp"
 
 namespace exporter {
@@ -43,7 +43,7 @@ Table levels_table(const model::History& history, const std::vector<model::Epoch
     const auto& level = history[index].level;
     const auto fact = [&](const char* name) { return Cell{base::to_printable(level[name].value_or("-"))}; };
     table.rows.push_back({{std::to_string(index + 1)},
-                          {date_text(history[index].start)},
+                          {formats::date_text(history[index].start)},
                           {span_text(figures[index].recorded)},
                           fact(model::fact::kernel),
                           fact(model::fact::microcode),
@@ -124,8 +124,8 @@ std::string epochs_json(const model::History& history, const std::optional<model
   for (std::size_t index = 0; index < history.size(); ++index) {
     const auto& level = history[index].level;
     const auto mechanisms = level.mechanisms();
-    Json epoch{{"start", to_rfc3339(history[index].start)},
-               {"end", to_rfc3339(model::end_of(history[index]))},
+    Json epoch{{"start", formats::to_rfc3339(history[index].start)},
+               {"end", formats::to_rfc3339(model::end_of(history[index]))},
                {"kernel", or_null(level[model::fact::kernel])},
                {"microcode", or_null(level[model::fact::microcode])},
                {"cpu_model", or_null(level[model::fact::cpu_model])},

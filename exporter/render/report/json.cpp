@@ -1,10 +1,10 @@
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/json/comparison.hpp"
 #include "exporter/render/report/report.hpp"
 #include "exporter/render/words/next_step.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/sources.hpp"
 #include "exporter/render/words/verdict.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -29,7 +29,8 @@ Json headroom_json(const model::Comparison& comparison) {
 }
 
 Json window_json(const model::Span& span, base::Seconds data) {
-  return {{"from", to_rfc3339(span.from)}, {"to", to_rfc3339(span.to)}, {"data_seconds", data.count()}};
+  return {
+      {"from", formats::to_rfc3339(span.from)}, {"to", formats::to_rfc3339(span.to)}, {"data_seconds", data.count()}};
 }
 
 Json empty_report_json() {
@@ -67,7 +68,7 @@ Json report_document(const Report& report) {
   const auto* deciding = deciding_signal(comparison);
   document.update(Json{{"host", or_null(report.input.host)},
                        {"input", input_json(report.input)},
-                       {"patched_at", to_rfc3339(comparison.windows.patched_at)},
+                       {"patched_at", formats::to_rfc3339(comparison.windows.patched_at)},
                        {"provisional", comparison.is_provisional},
                        {"verdict", base::name_of(comparison.verdict)},
                        {"decided_by", deciding != nullptr ? Json(deciding->name()) : Json()},

@@ -1,7 +1,7 @@
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/json/comparison.hpp"
 #include "exporter/render/rollout/rollout.hpp"
 #include "exporter/render/words/rollout.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -32,7 +32,7 @@ Json member_json(const model::HostOutcome& host) {
   }
   return {{"host", host.name},
           {"group", text_or_null(host.group)},
-          {"patched_at", host.patched_at ? Json(to_rfc3339(*host.patched_at)) : Json()},
+          {"patched_at", host.patched_at ? Json(formats::to_rfc3339(*host.patched_at)) : Json()},
           {"change", or_null(host.change())},
           {"outlier", host.is_outlier},
           {"load", host.load ? Json(base::name_of(*host.load)) : Json()},
@@ -44,8 +44,8 @@ Json member_json(const model::HostOutcome& host) {
 
 std::string rollout_json(const model::Rollout& rollout) {
   auto document = wave_json(rollout.outcome);
-  document.update(Json{{"began_at", rollout.patches ? Json(to_rfc3339(rollout.patches->from)) : Json()},
-                       {"last_patched_at", rollout.patches ? Json(to_rfc3339(rollout.patches->to)) : Json()},
+  document.update(Json{{"began_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->from)) : Json()},
+                       {"last_patched_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->to)) : Json()},
                        {"provisional", rollout.fills_at.has_value()},
                        {"answer", answer_sentences(rollout)},
                        {"next_step", decision_sentences(rollout)},

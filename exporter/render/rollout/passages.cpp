@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "base/utf8.hpp"
-#include "exporter/formats/dates.hpp"
-#include "exporter/formats/quoting.hpp"
 #include "exporter/render/words/input.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/rollout.hpp"
+#include "formats/dates.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -57,7 +57,7 @@ Passage hosts_of(const model::Rollout& rollout, std::string title, std::string n
   add_signal_columns(table, rollout);
   for (const auto* host : hosts) {
     auto& row = table.rows.emplace_back(
-        std::vector<Cell>{{name_cell(host->name)}, {host->patched_at ? date_text(*host->patched_at) : "no"}});
+        std::vector<Cell>{{name_cell(host->name)}, {host->patched_at ? formats::date_text(*host->patched_at) : "no"}});
     for (const auto& [series, signal] : rollout.outcome.signals)
       row.push_back({host->changes.contains(series) ? change_text(host->changes.at(series)) : "-"});
   }
@@ -76,7 +76,7 @@ Passage controls_of(const model::Rollout& rollout) {
     if (!host.patched_at && !host.is_left_out()) names.push_back(host.name);
   }
   if (names.empty()) return {};
-  return {.title = "Unpatched hosts", .items = {base::to_printable(quoted_list(names))}};
+  return {.title = "Unpatched hosts", .items = {base::to_printable(formats::quoted_list(names))}};
 }
 
 Passage left_out_of(const model::Rollout& rollout) {

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/forecast/exposure_words.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/explanation.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/verdict.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -62,7 +62,7 @@ std::optional<Row> patch_headline(const model::Snapshot& snapshot) {
   if (!summary->last_patch) {
     return Row{"Last patch", "none seen",
                fmt::format("The history began on {} UTC. The next patch will get a verdict here.",
-                           date_text(summary->recorded_since))};
+                           formats::date_text(summary->recorded_since))};
   }
   const auto& report = *summary->last_patch;
   return Row{is_simulated(report) ? "Last patch (simulated)" : "Last patch",

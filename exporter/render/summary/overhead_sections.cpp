@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "exporter/formats/quoting.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/explanation.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/terms.hpp"
+#include "formats/quoting.hpp"
 #include "model/prices/published_costs.hpp"
 
 namespace exporter {
@@ -114,7 +114,7 @@ void add_what_is_left_out(Section& section, const model::Workload& workload) {
   if (services.empty()) return;
   add(fmt::format(
       "These run with speculation restricted, which slows their own code: {}. Published losses from SSBD reach 34%.",
-      quoted_list(services)));
+      formats::quoted_list(services)));
 }
 
 void add_ways_to_narrow(Section& section, const std::vector<std::string>& ways) {

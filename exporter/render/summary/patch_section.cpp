@@ -1,8 +1,8 @@
 #include "base/text.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/verdict.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 
@@ -20,14 +20,14 @@ Section patch_section(const model::Snapshot& snapshot) {
   const auto& summary = *snapshot.history_summary;
   if (!summary.last_patch) {
     section.rows.push_back({"Patched", "No patch has been seen since the history began, at " +
-                                           date_text(summary.recorded_since) + " UTC."});
+                                           formats::date_text(summary.recorded_since) + " UTC."});
     return section;
   }
 
   const auto& report = *summary.last_patch;
   const auto& patch = report.comparison;
   if (is_simulated(report)) section.intro = simulated_sentence;
-  section.rows.push_back({"Patched", date_text(patch.windows.patched_at) + " UTC"});
+  section.rows.push_back({"Patched", formats::date_text(patch.windows.patched_at) + " UTC"});
   section.rows.push_back({"Verdict", verdict_text(patch.verdict), outcome_sentence(patch), tone_of(patch.verdict)});
   section.rows.push_back({"What changed", base::join(report.changes, "; ")});
   section.rows.push_back({"The evidence", base::join(evidence_sentences(patch), " ")});

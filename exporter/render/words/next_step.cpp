@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/verdict.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -20,7 +20,8 @@ std::string what_would_settle(const model::Comparison& comparison) {
   if (comparison.has(nearly_idle))
     return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
   if (comparison.is_provisional && (comparison.has(settling) || comparison.data_after < comparison.data_before))
-    return fmt::format("wait for more data. The verdict becomes final on {} UTC.", date_text(windows.since.to));
+    return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
+                       formats::date_text(windows.since.to));
   if (comparison.has(too_little_data)) {
     return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
            "an export with `--csv`.";
@@ -58,7 +59,7 @@ std::string next_step_after(const model::Report& report) {
   }
   if (!comparison.is_provisional) return "Nothing needs doing.";
   return fmt::format("Nothing needs doing now. The verdict becomes final on {} UTC.",
-                     date_text(comparison.windows.since.to));
+                     formats::date_text(comparison.windows.since.to));
 }
 
 }  // namespace exporter

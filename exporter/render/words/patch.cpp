@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/sources.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -77,14 +77,15 @@ std::string postgres_version_text(double number) {
 std::string second_patch_sentence(const model::Windows& windows) {
   std::vector<std::string> sentences;
   if (const auto& earlier = windows.earlier_patch) {
-    sentences.push_back(
-        *earlier >= windows.before.to
-            ? fmt::format("The patches from {} to {} are judged together.", date_text(*earlier),
-                          date_text(windows.since.from))
-            : fmt::format("An earlier patch, on {} UTC, leaves less time to compare with.", date_text(*earlier)));
+    sentences.push_back(*earlier >= windows.before.to
+                            ? fmt::format("The patches from {} to {} are judged together.",
+                                          formats::date_text(*earlier), formats::date_text(windows.since.from))
+                            : fmt::format("An earlier patch, on {} UTC, leaves less time to compare with.",
+                                          formats::date_text(*earlier)));
   }
   if (const auto& later = windows.later_patch)
-    sentences.push_back(fmt::format("A later patch, on {} UTC, ends the comparison early.", date_text(*later)));
+    sentences.push_back(
+        fmt::format("A later patch, on {} UTC, ends the comparison early.", formats::date_text(*later)));
   return base::join(sentences, " ");
 }
 
@@ -128,10 +129,10 @@ std::vector<std::string> evidence_sentences(const model::Comparison& comparison)
   auto sentences = finding_sentences(comparison);
   sentences.push_back(fmt::format("This compares {} of data from before with {} from after, starting on {} UTC.",
                                   span_text(comparison.data_before), span_text(comparison.data_after),
-                                  date_text(comparison.after.from)));
+                                  formats::date_text(comparison.after.from)));
   if (comparison.is_provisional) {
-    sentences.back() +=
-        fmt::format(" The verdict is provisional: it may change until {} UTC.", date_text(comparison.windows.since.to));
+    sentences.back() += fmt::format(" The verdict is provisional: it may change until {} UTC.",
+                                    formats::date_text(comparison.windows.since.to));
   }
   if (comparison.load) sentences.push_back(load_sentence(*comparison.load));
   if (comparison.is_by_server_cpu)
@@ -198,7 +199,7 @@ std::string confounder_sentence(const model::Confounder& confounder, const model
              "would hide any patch.";
     case model::Cause::other_step:
       return fmt::format("The change came around {} UTC, and not with the patch. At the reboot itself it was {}.",
-                         date_text(base::Date{base::Seconds{after}}), change_text(before - 1));
+                         formats::date_text(base::Date{base::Seconds{after}}), change_text(before - 1));
     case model::Cause::drift:
       return fmt::format("The change built up over time, whereas a patch acts at once. At the reboot itself it was {}.",
                          change_text(before - 1));

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "exporter/formats/dates.hpp"
-#include "exporter/formats/quoting.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/patch.hpp"
 #include "exporter/render/words/terms.hpp"
+#include "formats/dates.hpp"
+#include "formats/quoting.hpp"
 
 namespace exporter {
 namespace {
@@ -81,18 +81,19 @@ Tone tone_of(Decision decision) {
 }
 
 std::string rollout_headline(const model::Rollout& rollout) {
-  return fmt::format(
-      "{}: {}{}",
-      rollout.patches ? "The rollout that began on " + date_text(rollout.patches->from) + " UTC" : "No rollout",
-      base::name_of(rollout.outcome.decision), rollout.fills_at ? " (provisional)" : "");
+  return fmt::format("{}: {}{}",
+                     rollout.patches ? "The rollout that began on " + formats::date_text(rollout.patches->from) + " UTC"
+                                     : "No rollout",
+                     base::name_of(rollout.outcome.decision), rollout.fills_at ? " (provisional)" : "");
 }
 
 std::string origin_sentences(const model::Rollout& rollout) {
   auto text = fmt::format("It has {} and {}.", counted(rollout.outcome.patched, "patched host"),
                           counted(rollout.outcome.controls, "control"));
   text += " A control is a host that was not patched over the same dates.";
-  if (rollout.patches) text += fmt::format(" The last patch was on {} UTC.", date_text(rollout.patches->to));
-  if (rollout.fills_at) text += fmt::format(" The decision may change until {} UTC.", date_text(*rollout.fills_at));
+  if (rollout.patches) text += fmt::format(" The last patch was on {} UTC.", formats::date_text(rollout.patches->to));
+  if (rollout.fills_at)
+    text += fmt::format(" The decision may change until {} UTC.", formats::date_text(*rollout.fills_at));
   return text;
 }
 
@@ -133,7 +134,7 @@ std::string decision_sentences(const model::Rollout& rollout) {
     return fmt::format(
         "Hold the next wave. The patch makes the same work cost more{}. Go on only when you know that the remaining "
         "hosts have that much CPU time to spare.",
-        groups.empty() ? "" : " in " + quoted_list(groups));
+        groups.empty() ? "" : " in " + formats::quoted_list(groups));
   }
   if (rollout.has_many_rollbacks) {
     return fmt::format(
@@ -153,7 +154,7 @@ std::string decision_sentences(const model::Rollout& rollout) {
                           }) > 0;
   const auto unsure = groups_with(rollout, Decision::wait);
   return fmt::format("Go ahead with the next wave. The data rule out a cost of {} on the usual host.{}{}", limit,
-                     unsure.empty() ? "" : " That is not yet known of " + quoted_list(unsure) + ".",
+                     unsure.empty() ? "" : " That is not yet known of " + formats::quoted_list(unsure) + ".",
                      has_dearer ? " Look first at what the outliers have in common." : "");
 }
 

@@ -7,9 +7,9 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/render/words/numbers.hpp"
 #include "exporter/render/words/patch.hpp"
+#include "formats/dates.hpp"
 
 namespace exporter {
 namespace {
@@ -90,7 +90,7 @@ std::string headline(const model::Report& report) {
   const auto& comparison = report.comparison;
   const auto* patch = is_simulated(report) ? "The simulated patch of" : "The patch of";
   return fmt::format("{} {} UTC{}: {}{}", has_seen_patch(report) ? patch : "Before and after",
-                     date_text(comparison.windows.patched_at),
+                     formats::date_text(comparison.windows.patched_at),
                      report.input.host ? " on " + base::to_printable(*report.input.host) : "",
                      base::name_of(comparison.verdict), comparison.is_provisional ? " (provisional)" : "");
 }
@@ -116,7 +116,7 @@ std::string answer_sentences(const model::Report& report) {
 }
 
 std::string origin_sentence(const model::Report& report) {
-  const auto until = date_text(report.comparison.after.to);
+  const auto until = formats::date_text(report.comparison.after.to);
   if (!report.input.host) return fmt::format("The data do not name their host. They were read up to {} UTC.", until);
   return fmt::format("The data are from {}, and were read up to {} UTC.", base::to_printable(*report.input.host),
                      until);

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "exporter/cli/flag_values.hpp"
-#include "exporter/formats/duration.hpp"
 #include "exporter/web/access/passwords.hpp"
 #include "exporter/web/access/yaml_input.hpp"
+#include "formats/duration.hpp"
 
 namespace exporter {
 namespace {
@@ -117,11 +117,12 @@ std::map<std::string, std::string> headers_in(const YAML::Node& section) {
 Rate rate_in(const YAML::Node& section) {
   using Node = const YAML::Node&;
   Rate rate;
-  yaml::read_keys(section, {{"interval", [&](Node value) { rate.interval = parse_duration(yaml::text_of(value)); }},
-                            {"burst", [&](Node value) {
-                               rate.burst = base::to_number<int>(yaml::text_of(value)).value_or(-1);
-                               if (rate.burst < 0) throw base::ParseError{"expected a whole number"};
-                             }}});
+  yaml::read_keys(section,
+                  {{"interval", [&](Node value) { rate.interval = formats::parse_duration(yaml::text_of(value)); }},
+                   {"burst", [&](Node value) {
+                      rate.burst = base::to_number<int>(yaml::text_of(value)).value_or(-1);
+                      if (rate.burst < 0) throw base::ParseError{"expected a whole number"};
+                    }}});
   if (rate.interval.count() > 0 && rate.burst == 0) throw base::ParseError{"it needs a burst of at least 1"};
   return rate;
 }

@@ -4,8 +4,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/duration.hpp"
 #include "exporter/web/gzip.hpp"
+#include "formats/duration.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
 
@@ -123,14 +123,14 @@ TEST_CASE("a duration is the sum of its parts") {
   const auto milliseconds = random.below(5000);
   const auto text = std::to_string(days) + "d" + std::to_string(minutes) + "m" + std::to_string(milliseconds) + "ms";
   CAPTURE(text);
-  CHECK(exporter::parse_duration(text).count() * 1000 ==
+  CHECK(formats::parse_duration(text).count() * 1000 ==
         Approx(days * 86400000 + minutes * 60000 + milliseconds).epsilon(1e-12));
 }
 
 TEST_CASE("durations that Prometheus refuses are refused") {
   const auto text = GENERATE(as<std::string>{}, "", "s", "1.5s", "-1s", "1s1m", "1s1s", "1S", "1 s", "99999999999s");
   CAPTURE(text);
-  CHECK_THROWS_AS(exporter::parse_duration(text), base::ParseError);
+  CHECK_THROWS_AS(formats::parse_duration(text), base::ParseError);
 }
 
 TEST_CASE("gzip is sent only to clients that want it") {

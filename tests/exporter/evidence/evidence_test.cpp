@@ -8,9 +8,9 @@
 #include "support/patched_host.hpp"
 #include "support/scratch.hpp"
 
-using exporter::DateOrder;
 using exporter::DecimalMark;
 using exporter::Quantity;
+using formats::DateOrder;
 
 TEST_CASE("each spelling of a time gives the same moment") {
   const std::string text = GENERATE(
@@ -23,23 +23,23 @@ TEST_CASE("each spelling of a time gives the same moment") {
       "Tue Jan 13 2026 14:30:00 GMT+0100 (Central European Standard Time)", "2026-01-13 13:30:00 +0000 UTC",
       "20260113T133000Z", "20260113133000", "1768311000", "1768311000.0", "1768311000000", "1768311000000000000");
   CAPTURE(text);
-  CHECK(exporter::parse_date(text, DateOrder::month_first) == on(4 * day + 13.5 * hour));
+  CHECK(formats::parse_date(text, DateOrder::month_first) == on(4 * day + 13.5 * hour));
 }
 
 TEST_CASE("what is not one moment is no time") {
   const std::string text = GENERATE("", "13:30", "2026-02-30 10:00", "2026-01-13 25:00", "2026-01-13 13:30 CST",
                                     "2026-01-13 13:30 PM", "1.76831E+12", "-5", "nan", "2026-01-13T", "13/13/2026");
   CAPTURE(text);
-  CHECK_FALSE(exporter::parse_date(text, DateOrder::month_first));
+  CHECK_FALSE(formats::parse_date(text, DateOrder::month_first));
 }
 
 TEST_CASE("a time that we print reads back, and damaged ones read as nothing or a plausible time") {
   Random random{1};
   for (int round = 0; round < 500; ++round) {
     const auto date = on(std::floor(random.between(-1e9, 1e9)));
-    REQUIRE(exporter::parse_date(exporter::to_rfc3339(date), DateOrder::day_first) == date);
+    REQUIRE(formats::parse_date(formats::to_rfc3339(date), DateOrder::day_first) == date);
     const auto damaged =
-        exporter::parse_date(random.damage(exporter::to_rfc3339(date)), DateOrder::day_first).value_or(date);
+        formats::parse_date(random.damage(formats::to_rfc3339(date)), DateOrder::day_first).value_or(date);
     REQUIRE((damaged >= base::Date{} && damaged < on(175 * 365 * day)));
   }
 }
@@ -99,7 +99,7 @@ TEST_CASE("a name is known with the words that tools put around it, and not wher
 TEST_CASE("a damaged CSV file gives an error that names it, or evidence that can be compared") {
   std::string whole = "Title\ntime,kernel,system,\"tps\"\n";
   for (int row = 0; row < 12; ++row)
-    whole += fmt::format("{},6.{},2.5,\"1,000\"\n", exporter::to_rfc3339(on(row * hour)), row / 6);
+    whole += fmt::format("{},6.{},2.5,\"1,000\"\n", formats::to_rfc3339(on(row * hour)), row / 6);
   const Scratch folder;
   Random random{1};
   for (int round = 0; round < 150; ++round) {

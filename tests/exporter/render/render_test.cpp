@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include "collectors/collection.hpp"
-#include "exporter/formats/dates.hpp"
 #include "exporter/metrics/exposition.hpp"
 #include "exporter/render/html/status_page.hpp"
 #include "exporter/render/json/json.hpp"
 #include "exporter/render/summary/sections.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 #include "exporter/render/words/numbers.hpp"
+#include "formats/dates.hpp"
 #include "model/tracker.hpp"
 #include "support/catch.hpp"
 #include "support/expected.hpp"
@@ -111,7 +111,7 @@ TEST_CASE("epochs that make no patch do not move the date at which the history b
   const auto summary =
       model::summary_of({{on(0), usual}, {on(9 * day), booting}, {on(9 * day + 60), usual}}, usual_windows);
   CHECK_THAT(exporter::patch_section({.history_summary = summary}).rows.at(0).value,
-             Contains("began, at " + exporter::date_text(on(0))));
+             Contains("began, at " + formats::date_text(on(0))));
 }
 
 TEST_CASE("outside text stays text in every format") {

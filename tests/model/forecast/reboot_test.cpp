@@ -1,6 +1,6 @@
 #include "base/text.hpp"
-#include "exporter/formats/check_file.hpp"
-#include "exporter/formats/json_input.hpp"
+#include "exporter/files/check_file.hpp"
+#include "formats/json_input.hpp"
 #include "model/forecast/forecast.hpp"
 #include "model/forecast/usual_reboots.hpp"
 #include "os/file.hpp"
@@ -11,9 +11,9 @@
 namespace {
 
 // The recording leaves out the flaws that do not affect the CPU, and has what all boots share only once.
-model::Snapshot recorded_boot(exporter::JsonInput check, const exporter::JsonInput& build) {
+model::Snapshot recorded_boot(formats::JsonInput check, const formats::JsonInput& build) {
   for (const auto& file : build.at("files"))
-    check.at("vulnerabilities").emplace(file.get<std::string>(), exporter::JsonInput{{"status", "Not affected"}});
+    check.at("vulnerabilities").emplace(file.get<std::string>(), formats::JsonInput{{"status", "Not affected"}});
   for (const auto* field : {"kernel_options", "unprivileged_ebpf"}) check[field] = build.at(field);
   return exporter::parse_check(check.dump());
 }
@@ -55,7 +55,7 @@ bool check_forecast_of_boot(const model::Snapshot& from, const std::string& flag
 // `UPDATE_EXPECTED=1 tests/accuracy/run boot_flags` records these.
 TEST_CASE("a forecast gives what Debian's kernels showed when they were booted so") {
   const auto recording =
-      exporter::parse_json(os::read_file(SOURCE_FOLDER "/tests/model/forecast/real_boots.json", os::table_file_limit));
+      formats::parse_json(os::read_file(SOURCE_FOLDER "/tests/model/forecast/real_boots.json", os::table_file_limit));
   std::multiset<std::string> left_open;
   std::size_t boots = 0;
   for (const auto& host : recording) {

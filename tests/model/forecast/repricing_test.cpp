@@ -1,4 +1,4 @@
-#include "exporter/formats/check_file.hpp"
+#include "exporter/files/check_file.hpp"
 #include "exporter/render/forecast/words.hpp"
 #include "exporter/render/json/json.hpp"
 #include "model/forecast/forecast.hpp"

@@ -1,4 +1,4 @@
-#include "exporter/formats/zones.hpp"
+#include "formats/zones.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace exporter {
+namespace formats {
 namespace {
 
 struct ZoneNames {
@@ -74,4 +74,4 @@ std::optional<base::Seconds> utc_offset_in(std::string_view zone, std::optional<
                                                                      : std::nullopt;
 }
 
-}  // namespace exporter
+}  // namespace formats

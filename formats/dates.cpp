@@ -1,4 +1,4 @@
-#include "exporter/formats/dates.hpp"
+#include "formats/dates.hpp"
 
 #include <fmt/chrono.h>
 
@@ -7,9 +7,9 @@
 #include <ctime>
 
 #include "base/text.hpp"
-#include "exporter/formats/zones.hpp"
+#include "formats/zones.hpp"
 
-namespace exporter {
+namespace formats {
 namespace {
 
 using base::Date;
@@ -133,4 +133,4 @@ std::string to_rfc3339(Date date) { return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", 
 
 std::string date_text(Date date) { return fmt::format("{:%Y-%m-%d %H:%M}", in_utc(date)); }
 
-}  // namespace exporter
+}  // namespace formats

@@ -1,8 +1,8 @@
-#include "exporter/formats/check_file.hpp"
+#include "exporter/files/check_file.hpp"
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 #include "model/tracker.hpp"
 #include "os/file.hpp"
 
@@ -18,18 +18,18 @@ void require_ungarbled(bool holds, std::string_view what) {
 }
 
 // check makes each of these printable before it writes it.
-std::optional<std::string> line_in_check(const JsonInput& object, const std::string& name) {
-  auto text = field<std::string>(object, name);
+std::optional<std::string> line_in_check(const formats::JsonInput& object, const std::string& name) {
+  auto text = formats::field<std::string>(object, name);
   require_ungarbled(!text || base::to_printable(*text) == *text, "\"" + name + "\" has control characters");
   return text;
 }
 
 // The state is worked out again from the kernel's line. The file's own word for it shows whether that line is whole.
-model::Vulnerability flaw_in_check(const std::string& name, const JsonInput& entry) {
+model::Vulnerability flaw_in_check(const std::string& name, const formats::JsonInput& entry) {
   const auto status = line_in_check(entry, "status");
   require_ungarbled(entry.contains("status"), "a flaw has no \"status\"");
   auto flaw = model::parse_status(name, status.value_or(""));
-  if (const auto word = field<std::string>(entry, "state")) {
+  if (const auto word = formats::field<std::string>(entry, "state")) {
     const auto state = base::named<model::State>(*word);
     // An older version may not have known the wording, or may have judged a partial mitigation otherwise.
     const auto is_clear = [](model::State one) { return one == model::State::not_affected; };
@@ -45,38 +45,40 @@ bool is_kernel_release(std::string_view text) {
   return base::to_number<unsigned>(major) && base::to_number<unsigned>(rest.substr(0, 1));
 }
 
-model::Processor processor_in_check(const JsonInput& document) {
-  const auto cpu = required(field<JsonInput>(document, "cpu"), "cpu");
-  const auto model_name = field<std::string>(cpu, "model_name");
-  const auto mechanisms = field<std::set<std::string>>(document, "mechanisms").value_or(std::set<std::string>{});
-  return {.vendor = field<std::string>(cpu, "vendor"),
+model::Processor processor_in_check(const formats::JsonInput& document) {
+  const auto cpu = formats::required(formats::field<formats::JsonInput>(document, "cpu"), "cpu");
+  const auto model_name = formats::field<std::string>(cpu, "model_name");
+  const auto mechanisms =
+      formats::field<std::set<std::string>>(document, "mechanisms").value_or(std::set<std::string>{});
+  return {.vendor = formats::field<std::string>(cpu, "vendor"),
           .model_name = model_name,
-          .family = number_field(cpu, "family"),
-          .model = number_field(cpu, "model"),
-          .stepping = number_field(cpu, "stepping"),
-          .pcid = field<bool>(cpu, "pcid"),
-          .hypervisor = field<bool>(cpu, "hypervisor"),
-          .smt = field<bool>(cpu, "smt"),
-          .smt_control = field<std::string>(cpu, "smt_control"),
+          .family = formats::number_field(cpu, "family"),
+          .model = formats::number_field(cpu, "model"),
+          .stepping = formats::number_field(cpu, "stepping"),
+          .pcid = formats::field<bool>(cpu, "pcid"),
+          .hypervisor = formats::field<bool>(cpu, "hypervisor"),
+          .smt = formats::field<bool>(cpu, "smt"),
+          .smt_control = formats::field<std::string>(cpu, "smt_control"),
           .is_arm = model_name.value_or("").starts_with("Arm"),
           .pti_flag = mechanisms.contains("pti"),
-          .features = field<std::set<std::string>>(cpu, "features"),
-          .threads_per_core = field<double>(cpu, "threads_per_core")};
+          .features = formats::field<std::set<std::string>>(cpu, "features"),
+          .threads_per_core = formats::field<double>(cpu, "threads_per_core")};
 }
 
-model::Kernel kernel_in_check(const JsonInput& document, const std::string& release) {
+model::Kernel kernel_in_check(const formats::JsonInput& document, const std::string& release) {
   model::Kernel kernel{.release = release,
-                       .boot_flags = field<std::vector<std::string>>(document, "boot_flags"),
-                       .unprivileged_ebpf = field<bool>(document, "unprivileged_ebpf")};
-  const auto options = field<JsonInput>(document, "kernel_options").value_or(JsonInput::object());
+                       .boot_flags = formats::field<std::vector<std::string>>(document, "boot_flags"),
+                       .unprivileged_ebpf = formats::field<bool>(document, "unprivileged_ebpf")};
+  const auto options =
+      formats::field<formats::JsonInput>(document, "kernel_options").value_or(formats::JsonInput::object());
   for (const auto& [option, name] : base::table_of<model::KernelOption>) {
-    if (const auto is_on = field<bool>(options, std::string{name})) kernel.options[option] = *is_on;
+    if (const auto is_on = formats::field<bool>(options, std::string{name})) kernel.options[option] = *is_on;
   }
   return kernel;
 }
 
-model::Vulnerabilities flaws_in_check(const JsonInput& document) {
-  const auto lines = field<JsonInput>(document, "vulnerabilities");
+model::Vulnerabilities flaws_in_check(const formats::JsonInput& document) {
+  const auto lines = formats::field<formats::JsonInput>(document, "vulnerabilities");
   if (!lines || !lines->is_object()) throw base::ParseError{"it was not written by `check --format json`"};
   if (lines->empty()) throw base::ParseError{"that host's kernel does not say which mitigations are on"};
   if (lines->size() > most_flaws_in_check) throw base::ParseError{"it lists more than 256 flaws"};
@@ -89,14 +91,14 @@ model::Vulnerabilities flaws_in_check(const JsonInput& document) {
 }
 
 // A probe that measures a difference may have found none.
-model::Timings timings_in_check(const JsonInput& document) {
+model::Timings timings_in_check(const formats::JsonInput& document) {
   model::Timings timings;
-  const auto probes = field<JsonInput>(document, "probes").value_or(JsonInput::object());
+  const auto probes = formats::field<formats::JsonInput>(document, "probes").value_or(formats::JsonInput::object());
   require_ungarbled(probes.is_object(), "\"probes\" is not an object");
   for (const auto& [name, probe] : probes.items()) {
     if (name == model::probe::fsync) continue;  // a disk may take any time, and no price rests on it
     const auto time_of = [&probe = probe](const char* key) -> std::optional<base::Seconds> {
-      const auto seconds = field<double>(probe, key);
+      const auto seconds = formats::field<double>(probe, key);
       require_ungarbled(!seconds || (*seconds >= 0 && *seconds < 1), "a probe's time is impossible");
       return seconds >= shortest_time_in_check ? std::optional{base::Seconds{*seconds}} : std::nullopt;
     };
@@ -110,7 +112,7 @@ model::Timings timings_in_check(const JsonInput& document) {
 }  // namespace
 
 model::Snapshot parse_check(std::string_view text) {
-  const auto document = parse_json(text);
+  const auto document = formats::parse_json(text);
   model::Readings readings;
   readings.vulnerabilities = flaws_in_check(document);
   readings.processor = processor_in_check(document);
@@ -120,8 +122,8 @@ model::Snapshot parse_check(std::string_view text) {
   }
   auto snapshot = model::state_in(std::move(readings));
   snapshot.timings = timings_in_check(document);
-  if (const auto load = field<JsonInput>(document, "load")) {
-    snapshot.cpu.emplace().online_cpus = number_field(*load, "cpus");
+  if (const auto load = formats::field<formats::JsonInput>(document, "load")) {
+    snapshot.cpu.emplace().online_cpus = formats::number_field(*load, "cpus");
     require_ungarbled(snapshot.cpu->online_cpus != 0, "\"cpus\" is 0");
   }
 
@@ -131,7 +133,7 @@ model::Snapshot parse_check(std::string_view text) {
 }
 
 model::Snapshot read_check(const std::filesystem::path& path) {
-  return naming_file(path, [&] { return parse_check(os::read_users_file(path, largest_check)); });
+  return formats::naming_file(path, [&] { return parse_check(os::read_users_file(path, largest_check)); });
 }
 
 }  // namespace exporter

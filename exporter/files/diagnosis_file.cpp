@@ -1,9 +1,9 @@
-#include "exporter/formats/diagnosis_file.hpp"
+#include "exporter/files/diagnosis_file.hpp"
 
 #include "base/utf8.hpp"
-#include "exporter/formats/json_input.hpp"
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 #include "exporter/render/json/value.hpp"
+#include "formats/json_input.hpp"
 #include "os/file.hpp"
 
 namespace exporter {
@@ -160,7 +160,7 @@ void require_form(bool holds, const std::string& name, std::string_view form) {
 }
 
 template <typename Number>
-Number amount_in(const JsonInput& json, const std::string& name) {
+Number amount_in(const formats::JsonInput& json, const std::string& name) {
   require_form(json.is_number() && json >= 0 && json <= largest_amount, name, "a number from 0 to 1e15");
   return json >= smallest_amount ? json.get<Number>() : Number{};
 }
@@ -193,7 +193,7 @@ void require_possible(const model::Activity& activity, const std::string& /*name
 
 // `name` is that of the nearest field around it, for errors.
 template <typename Value>
-Value decoded(const JsonInput& json, const std::string& name) {
+Value decoded(const formats::JsonInput& json, const std::string& name) {
   Value value{};
   if constexpr (std::same_as<Value, bool>) {
     require_form(json.is_boolean(), name, "true or false");
@@ -242,13 +242,13 @@ std::string to_diagnosis_file(const DiagnosisFile& file) {
 }
 
 DiagnosisFile parse_diagnosis(std::string_view text) {
-  const auto document = parse_json(text);
-  require_format(document, diagnosis_key, diagnosis_version, "diagnose");
+  const auto document = formats::parse_json(text);
+  formats::require_format(document, diagnosis_key, diagnosis_version, "diagnose");
   return decoded<DiagnosisFile>(document, diagnosis_key);
 }
 
 DiagnosisFile read_diagnosis(const std::filesystem::path& path) {
-  return naming_file(path, [&] { return parse_diagnosis(os::read_users_file(path, largest_diagnosis)); });
+  return formats::naming_file(path, [&] { return parse_diagnosis(os::read_users_file(path, largest_diagnosis)); });
 }
 
 }  // namespace exporter

@@ -1,11 +1,11 @@
-#include "exporter/formats/json_input.hpp"
+#include "formats/json_input.hpp"
 
 #include <limits>
 #include <tuple>
 
 #include "base/text.hpp"
 
-namespace exporter {
+namespace formats {
 namespace {
 
 constexpr int deepest_nesting = 16;
@@ -56,4 +56,4 @@ void require_format(const JsonInput& document, const std::string& name, int vers
   }
 }
 
-}  // namespace exporter
+}  // namespace formats

@@ -8,7 +8,7 @@
 #include "base/names.hpp"
 #include "base/time.hpp"
 
-namespace exporter {
+namespace formats {
 
 // How to read 01/02/2026.
 enum class DateOrder { day_first, month_first };
@@ -26,4 +26,4 @@ std::optional<base::Date> parse_date(std::string_view text, DateOrder order,
 std::string to_rfc3339(base::Date date);  // "2026-01-09T01:00:00Z"
 std::string date_text(base::Date date);   // "2026-01-09 01:00"
 
-}  // namespace exporter
+}  // namespace formats

@@ -1,4 +1,4 @@
-#include "exporter/formats/quoting.hpp"
+#include "formats/quoting.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace exporter {
+namespace formats {
 
 std::string in_quotes(std::string_view cell) {
   constexpr std::size_t longest = 60;
@@ -21,4 +21,4 @@ std::string quoted_list(const std::vector<std::string>& cells) {
   return base::join(shown, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
-}  // namespace exporter
+}  // namespace formats

@@ -13,7 +13,7 @@
 // Reading JSON that came from outside. Everything here throws base::ParseError, and never quotes the text: the wrong
 // file may hold a password.
 
-namespace exporter {
+namespace formats {
 
 // An object that kept its order would search all its keys for each new one.
 using JsonInput = nlohmann::json;
@@ -58,4 +58,4 @@ const JsonInput& list_field(const JsonInput& object, const std::string& name);
 // Checks the field that names one of our formats and holds its version, which may be older than `version`.
 void require_format(const JsonInput& document, const std::string& name, int version, std::string_view written_by);
 
-}  // namespace exporter
+}  // namespace formats

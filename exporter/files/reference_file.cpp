@@ -1,11 +1,11 @@
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 
 #include <fmt/format.h>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "exporter/formats/json_input.hpp"
 #include "exporter/render/json/value.hpp"
+#include "formats/json_input.hpp"
 #include "model/history/recording.hpp"
 #include "os/file.hpp"
 
@@ -17,8 +17,8 @@ constexpr int format_version = 1;
 constexpr double shortest_time = 1e-12;
 constexpr double longest_time = 1;
 
-std::optional<base::Seconds> time_field(const JsonInput& object, const std::string& name) {
-  const auto seconds = field<double>(object, name);
+std::optional<base::Seconds> time_field(const formats::JsonInput& object, const std::string& name) {
+  const auto seconds = formats::field<double>(object, name);
   if (!seconds) return std::nullopt;
   if (*seconds < shortest_time || *seconds > longest_time) {
     throw base::ParseError{fmt::format("\"{}\" must be a time in seconds, above 0 and up to 1", name)};
@@ -71,26 +71,26 @@ std::string to_reference_file(const model::Reference& reference) {
 }
 
 model::Reference parse_reference(std::string_view text) {
-  const auto document = parse_json(text);
-  require_format(document, format_key, format_version, "check --format reference");
+  const auto document = formats::parse_json(text);
+  formats::require_format(document, format_key, format_version, "check --format reference");
 
-  const auto cpu = required(field<JsonInput>(document, "cpu"), "cpu");
-  model::Reference reference{.processor = {.vendor = field<std::string>(cpu, "vendor"),
-                                           .model_name = field<std::string>(cpu, "model_name"),
-                                           .microcode = field<std::string>(cpu, "microcode"),
-                                           .family = number_field(cpu, "family"),
-                                           .model = number_field(cpu, "model"),
-                                           .stepping = number_field(cpu, "stepping"),
-                                           .hypervisor = field<bool>(cpu, "hypervisor")},
-                             .kernel = required(field<std::string>(document, "kernel"), "kernel"),
-                             .seccomp = field<bool>(document, "seccomp").value_or(false)};
-  const auto probes = required(field<JsonInput>(document, "probes"), "probes");
-  required(field<JsonInput>(probes, model::probe::syscall), model::probe::syscall);
+  const auto cpu = formats::required(formats::field<formats::JsonInput>(document, "cpu"), "cpu");
+  model::Reference reference{.processor = {.vendor = formats::field<std::string>(cpu, "vendor"),
+                                           .model_name = formats::field<std::string>(cpu, "model_name"),
+                                           .microcode = formats::field<std::string>(cpu, "microcode"),
+                                           .family = formats::number_field(cpu, "family"),
+                                           .model = formats::number_field(cpu, "model"),
+                                           .stepping = formats::number_field(cpu, "stepping"),
+                                           .hypervisor = formats::field<bool>(cpu, "hypervisor")},
+                             .kernel = formats::required(formats::field<std::string>(document, "kernel"), "kernel"),
+                             .seccomp = formats::field<bool>(document, "seccomp").value_or(false)};
+  const auto probes = formats::required(formats::field<formats::JsonInput>(document, "probes"), "probes");
+  formats::required(formats::field<formats::JsonInput>(probes, model::probe::syscall), model::probe::syscall);
   for (const auto* name : model::probe::with_floors) {
-    const auto probe = field<JsonInput>(probes, name);
+    const auto probe = formats::field<formats::JsonInput>(probes, name);
     if (!probe) continue;
-    reference.probes[name] = {.typical = required(time_field(*probe, "seconds"), "seconds"),
-                              .quiet = required(time_field(*probe, "quiet_seconds"), "quiet_seconds"),
+    reference.probes[name] = {.typical = formats::required(time_field(*probe, "seconds"), "seconds"),
+                              .quiet = formats::required(time_field(*probe, "quiet_seconds"), "quiet_seconds"),
                               .cycle = time_field(*probe, "cycle_seconds"),
                               .quiet_cycle = time_field(*probe, "quiet_cycle_seconds")};
   }
@@ -98,7 +98,7 @@ model::Reference parse_reference(std::string_view text) {
 }
 
 model::Reference read_reference(const std::filesystem::path& path) {
-  return naming_file(path, [&] { return parse_reference(os::read_file(path)); });
+  return formats::naming_file(path, [&] { return parse_reference(os::read_file(path)); });
 }
 
 }  // namespace exporter

@@ -1,4 +1,4 @@
-#include "exporter/formats/reference_file.hpp"
+#include "exporter/files/reference_file.hpp"
 
 #include "base/errors.hpp"
 #include "os/file.hpp"

@@ -1,4 +1,4 @@
-#include "exporter/formats/duration.hpp"
+#include "formats/duration.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
-namespace exporter {
+namespace formats {
 
 base::Seconds parse_duration(std::string_view text) {
   using Unit = std::pair<std::string_view, double>;
@@ -34,4 +34,4 @@ base::Seconds parse_duration(std::string_view text) {
   return total;
 }
 
-}  // namespace exporter
+}  // namespace formats

@@ -6,9 +6,9 @@
 
 // A file's own words, for a message.
 
-namespace exporter {
+namespace formats {
 
 std::string in_quotes(std::string_view cell);                    // and cut short
 std::string quoted_list(const std::vector<std::string>& cells);  // the first few, and how many more there are
 
-}  // namespace exporter
+}  // namespace formats

@@ -1,4 +1,4 @@
-#include "exporter/formats/diagnosis_file.hpp"
+#include "exporter/files/diagnosis_file.hpp"
 
 #include "base/errors.hpp"
 #include "os/file.hpp"
