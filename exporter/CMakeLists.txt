@@ -1,7 +1,7 @@
 add_layer(exporter
-  USES collectors probes http formats
+  USES collectors probes http formats evidence
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
-        PkgConfig::deflate SQLiteCpp ${csv_library} yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
+        PkgConfig::deflate SQLiteCpp yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
         PkgConfig::crypt
   SMALL cli commands render)
 include(../cmake/commit.cmake)

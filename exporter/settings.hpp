@@ -5,9 +5,9 @@
 
 #include "base/names.hpp"
 #include "collectors/collector.hpp"
-#include "exporter/evidence/csv/options.hpp"
-#include "exporter/evidence/prometheus/options.hpp"
-#include "exporter/evidence/zabbix/options.hpp"
+#include "evidence/csv/options.hpp"
+#include "evidence/prometheus/options.hpp"
+#include "evidence/zabbix/options.hpp"
 #include "exporter/web/address.hpp"
 #include "model/tracker.hpp"
 #include "probes/all.hpp"
@@ -86,9 +86,9 @@ struct Settings {
   ReportFormat report_format{};
   std::optional<base::Date> patched_at;
   bool fails_on_regression = false;
-  CsvOptions csv;
-  PrometheusOptions prometheus;
-  ZabbixOptions zabbix;
+  evidence::CsvOptions csv;
+  evidence::PrometheusOptions prometheus;
+  evidence::ZabbixOptions zabbix;
 
   std::size_t baseline_epoch = 0;  // from 1
   std::filesystem::path archive;

@@ -92,10 +92,10 @@ base::Date parse_patch_time(std::string_view text) {
   throw base::ParseError{"expected a time such as 2026-01-09T01:00:00Z, or Unix seconds"};
 }
 
-std::pair<Column, std::string> parse_column_name(std::string_view text) {
+std::pair<evidence::Column, std::string> parse_column_name(std::string_view text) {
   const auto [column, name] = base::cut(text, '=');
   if (name.empty()) throw base::ParseError{"expected a signal and the file's name for it, as in tps=Commits"};
-  return {parse_choice<Column>(column), std::string{name}};
+  return {parse_choice<evidence::Column>(column), std::string{name}};
 }
 
 std::pair<std::string, std::string> parse_row_filter(std::string_view text) {

@@ -31,7 +31,7 @@ base::Seconds parse_settling_time(std::string_view text);
 double parse_min_change(std::string_view text);
 model::LoadChoice parse_load(std::string_view text);
 base::Date parse_patch_time(std::string_view text);
-std::pair<Column, std::string> parse_column_name(std::string_view text);
+std::pair<evidence::Column, std::string> parse_column_name(std::string_view text);
 std::pair<std::string, std::string> parse_row_filter(std::string_view text);
 double parse_cpu_count(std::string_view text);
 base::Seconds parse_utc_offset(std::string_view text);

@@ -1,22 +1,24 @@
 #include "exporter/cli/history_flags.hpp"
 
+#include "evidence/prometheus/client.hpp"
+#include "evidence/prometheus/selector.hpp"
 #include "exporter/cli/flag_values.hpp"
-#include "exporter/evidence/prometheus/client.hpp"
-#include "exporter/evidence/prometheus/selector.hpp"
+#include "exporter/version.hpp"
 
 namespace exporter {
 namespace {
 
 std::string as_given(const std::string& text) { return text; }
 
-CLI::Option* add_csv_flags(CLI::App& report, CsvOptions& csv) {
+CLI::Option* add_csv_flags(CLI::App& report, evidence::CsvOptions& csv) {
   auto* file = add_action(report, {"--csv", "FILE", "", "Read this export; - is stdin; repeatable"},
                           [&csv](const std::string& text) { csv.paths.push_back(parse_file(text)); })
                    ->trigger_on_parse();
   add_action(report, {"--csv.column", "SIGNAL=NAME", "", "The file's own name for a signal; two for one are added"},
              [&csv](const std::string& text) {
                auto named = parse_column_name(text);
-               if (named.first == Column::time || named.first == Column::kernel) csv.names.erase(named.first);
+               if (named.first == evidence::Column::time || named.first == evidence::Column::kernel)
+                 csv.names.erase(named.first);
                csv.names.insert(std::move(named));
              })
       ->trigger_on_parse()
@@ -26,12 +28,12 @@ CLI::Option* add_csv_flags(CLI::App& report, CsvOptions& csv) {
       ->trigger_on_parse()
       ->needs(file);
   add_optional(report, {"--csv.cpu-unit", "UNIT", "", "percent or fraction, where the file does not show it"},
-               csv.cpu_unit, parse_choice<CpuUnit>)
+               csv.cpu_unit, parse_choice<evidence::CpuUnit>)
       ->needs(file);
   add_optional(report, {"--csv.cpus", "N", "", "How many CPUs the CPU time is summed over"}, csv.cpus, parse_cpu_count)
       ->needs(file);
   add_optional(report, {"--csv.load-unit", "UNIT", "", "rate or counter, where the file does not show it"},
-               csv.load_unit, parse_choice<LoadUnit>)
+               csv.load_unit, parse_choice<evidence::LoadUnit>)
       ->needs(file);
   add_optional(report, {"--csv.utc-offset", "OFFSET", "", "Of times without a zone, as in +01:00"}, csv.utc_offset,
                parse_utc_offset)
@@ -40,21 +42,21 @@ CLI::Option* add_csv_flags(CLI::App& report, CsvOptions& csv) {
                csv.date_order, parse_choice<formats::DateOrder>)
       ->needs(file);
   add_optional(report, {"--csv.decimal-mark", "MARK", "", "point or comma, where the file does not show it"},
-               csv.decimal_mark, parse_choice<DecimalMark>)
+               csv.decimal_mark, parse_choice<evidence::DecimalMark>)
       ->needs(file);
   return file;
 }
 
-CLI::Option* add_prometheus_flags(CLI::App& report, PrometheusOptions& options) {
+CLI::Option* add_prometheus_flags(CLI::App& report, evidence::PrometheusOptions& options) {
   auto* url =
       add_optional(report, {"--prometheus.url", "URL", "", "Read node_exporter's and postgres_exporter's series"},
                    options.url, as_given);
   add_value(report, {"--prometheus.selector", "MATCHERS", "", "Which hosts, as in instance=\"db1:9100\""},
-            options.selector, parse_selector)
+            options.selector, evidence::parse_selector)
       ->needs(url);
   add_optional(report,
                {"--prometheus.postgres-selector", "MATCHERS", "", "Which postgres_exporter, if not that host's"},
-               options.postgres_selector, parse_selector)
+               options.postgres_selector, evidence::parse_selector)
       ->needs(url);
   add_optional(report,
                {"--prometheus.load", "SERIES", "", "Any series or query that counts the work, in PostgreSQL's place"},
@@ -70,7 +72,7 @@ CLI::Option* add_prometheus_flags(CLI::App& report, PrometheusOptions& options) 
       ->needs(url)
       ->excludes(user);
   add_action(report, {"--prometheus.header", "HEADER", "", "As in 'X-Scope-OrgID: TENANT'; repeatable"},
-             [&options](const std::string& text) { options.headers.push_back(parse_header(text)); })
+             [&options](const std::string& text) { options.headers.push_back(evidence::parse_header(text)); })
       ->trigger_on_parse()
       ->needs(url);
   add_optional(report, {"--prometheus.header-file", "FILE", "", "Holds headers that are secret, one to a line"},
@@ -82,7 +84,7 @@ CLI::Option* add_prometheus_flags(CLI::App& report, PrometheusOptions& options) 
   return url;
 }
 
-CLI::Option* add_zabbix_flags(CLI::App& command, ZabbixOptions& options) {
+CLI::Option* add_zabbix_flags(CLI::App& command, evidence::ZabbixOptions& options) {
   auto* url = add_optional(command, {"--zabbix.url", "URL", "", "Read the history and trends of this Zabbix frontend"},
                            options.url, as_given);
   auto* token =
@@ -118,6 +120,7 @@ CLI::Option* add_judging_flags(CLI::App& command, Settings& settings, const Judg
             parse_choice<ReportFormat>);
   add_optional(command, {"--patched-at", "TIME", "", help.patched_at}, settings.patched_at, parse_patch_time);
   command.add_flag("--fail-on-regression", settings.fails_on_regression, help.failing)->disable_flag_override();
+  settings.prometheus.user_agent = settings.zabbix.user_agent = "mitigation_exporter/" + std::string{version()};
   auto* csv = add_csv_flags(command, settings.csv);
   add_prometheus_flags(command, settings.prometheus)->excludes(csv);
   return add_zabbix_flags(command, settings.zabbix);
@@ -150,7 +153,7 @@ void add_rollout(CLI::App& app, Settings& settings) {
       throw base::ParseError{
           "rollout reads a fleet from --prometheus.url URL, --zabbix.url URL or --csv FILE; give one"};
     }
-    if (settings.prometheus.url && label && !is_label_name(*label))
+    if (settings.prometheus.url && label && !evidence::is_label_name(*label))
       throw base::ParseError{"--group-by: expected the name of one label, as in role"};
   });
 }

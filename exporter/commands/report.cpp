@@ -6,10 +6,10 @@
 #include <iostream>
 
 #include "base/errors.hpp"
+#include "evidence/csv/csv.hpp"
+#include "evidence/prometheus/prometheus.hpp"
+#include "evidence/zabbix/zabbix.hpp"
 #include "exporter/commands/history.hpp"
-#include "exporter/evidence/csv/csv.hpp"
-#include "exporter/evidence/prometheus/prometheus.hpp"
-#include "exporter/evidence/zabbix/zabbix.hpp"
 #include "exporter/render/report/report.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 #include "formats/dates.hpp"
@@ -26,10 +26,11 @@ std::optional<model::Evidence> gather_evidence(const Settings& settings) {
   if (reads_history(settings)) return evidence_from_history(settings);
   if (settings.compare.load)
     throw base::ParseError{"--compare.load chooses among the history's sources; here the load is tps"};
-  if (settings.zabbix.url) return evidence_from_zabbix(settings.zabbix, settings.patched_at, settings.compare);
+  if (settings.zabbix.url)
+    return evidence::evidence_from_zabbix(settings.zabbix, settings.patched_at, settings.compare);
   auto evidence = !settings.prometheus.url
-                      ? evidence_from_csv(settings.csv, settings.patched_at, settings.compare)
-                      : evidence_from_prometheus(settings.prometheus, settings.patched_at, settings.compare);
+                      ? evidence::evidence_from_csv(settings.csv, settings.patched_at, settings.compare)
+                      : evidence::evidence_from_prometheus(settings.prometheus, settings.patched_at, settings.compare);
   if (evidence) return evidence;
   // Unlike the history, these sources miss most kinds of patch, so seeing none says little.
   throw base::ParseError{std::string{!settings.prometheus.url ? "the file has no kernel column that changes"

@@ -4,9 +4,9 @@
 
 #include <iostream>
 
-#include "exporter/evidence/csv/csv.hpp"
-#include "exporter/evidence/prometheus/fleet.hpp"
-#include "exporter/evidence/zabbix/zabbix.hpp"
+#include "evidence/csv/csv.hpp"
+#include "evidence/prometheus/fleet.hpp"
+#include "evidence/zabbix/zabbix.hpp"
 #include "exporter/render/rollout/rollout.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 
@@ -14,9 +14,10 @@ namespace exporter {
 namespace {
 
 model::Fleet gather_fleet(const Settings& settings) {
-  if (settings.zabbix.url) return fleet_from_zabbix(settings.zabbix, settings.patched_at, settings.compare);
-  if (settings.prometheus.url) return fleet_from_prometheus(settings.prometheus, settings.patched_at, settings.compare);
-  return fleet_from_csv(settings.csv, settings.patched_at, settings.compare);
+  if (settings.zabbix.url) return evidence::fleet_from_zabbix(settings.zabbix, settings.patched_at, settings.compare);
+  if (settings.prometheus.url)
+    return evidence::fleet_from_prometheus(settings.prometheus, settings.patched_at, settings.compare);
+  return evidence::fleet_from_csv(settings.csv, settings.patched_at, settings.compare);
 }
 
 }  // namespace

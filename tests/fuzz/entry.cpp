@@ -24,7 +24,7 @@ constexpr auto fuzz_targets = std::to_array<FuzzTarget>({
     {"replies", fuzz::replies, "collectors/servers/replies_test.cpp fuzz/seeds/replies-*"},
     {"settings", fuzz::settings,
      "collectors/servers/mysql_login_test.cpp collectors/servers/postgres_dsn_test.cpp exporter/cli/flags_test.cpp "
-     "exporter/evidence/evidence_test.cpp"},
+     "evidence/evidence_test.cpp"},
     {"flags", fuzz::flags, "exporter/cli/flags_test.cpp"},
     {"web", fuzz::web, "exporter/web/access_test.cpp fuzz/seeds/web-*"},
     {"csv", fuzz::csv, "integration/test_csv.py exporter/evidence/evidence_test.cpp fuzz/seeds/csv-*"},

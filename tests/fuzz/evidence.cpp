@@ -2,12 +2,12 @@
 
 #include "base/text.hpp"
 #include "collectors/excerpts.hpp"
-#include "exporter/evidence/csv/csv.hpp"
-#include "exporter/evidence/csv/numbers.hpp"
-#include "exporter/evidence/prometheus/api.hpp"
-#include "exporter/evidence/prometheus/prometheus.hpp"
-#include "exporter/evidence/zabbix/api.hpp"
-#include "exporter/evidence/zabbix/zabbix.hpp"
+#include "evidence/csv/csv.hpp"
+#include "evidence/csv/numbers.hpp"
+#include "evidence/prometheus/api.hpp"
+#include "evidence/prometheus/prometheus.hpp"
+#include "evidence/zabbix/api.hpp"
+#include "evidence/zabbix/zabbix.hpp"
 #include "exporter/files/check_file.hpp"
 #include "exporter/files/diagnosis_file.hpp"
 #include "exporter/files/reference_file.hpp"
@@ -49,10 +49,10 @@ void use_history(const model::History& parsed, std::string_view input) {
 }  // namespace
 
 void csv(std::string_view input) {
-  using enum exporter::Quantity;
+  using enum evidence::Quantity;
   for (const auto quantity : {cpu_time, rate, duration}) {
-    const auto mark = exporter::decimal_mark_of(input, quantity);
-    require(!mark || std::isfinite(exporter::parse_cell(input, quantity, *mark).value().number),
+    const auto mark = evidence::decimal_mark_of(input, quantity);
+    require(!mark || std::isfinite(evidence::parse_cell(input, quantity, *mark).value().number),
             "a cell is a finite number");
   }
 
@@ -62,12 +62,12 @@ void csv(std::string_view input) {
   const auto patched_at = input.size() % 2 == 0 ? std::optional{on(0)} : std::nullopt;
   std::optional<model::Evidence> evidence;
   accepts<std::runtime_error>(
-      [&] { evidence = exporter::evidence_from_csv({{folder.path() / "input"}}, patched_at, windows); });
+      [&] { evidence = evidence::evidence_from_csv({{folder.path() / "input"}}, patched_at, windows); });
   report(std::move(evidence), input);
 
   model::Fleet fleet;
   if (!accepts<std::runtime_error>([&] {
-        fleet = exporter::fleet_from_csv({.paths = {folder.path() / "input"}, .is_fleet = true}, patched_at, windows);
+        fleet = evidence::fleet_from_csv({.paths = {folder.path() / "input"}, .is_fleet = true}, patched_at, windows);
       })) {
     return;
   }
@@ -99,14 +99,14 @@ void stored(std::string_view input) {
 // Each line answers one request, and the last all that are left.
 void prometheus(std::string_view input) {
   auto rest = input;
-  exporter::PrometheusApi api{
-      [&](const std::string& /*path*/, const exporter::PrometheusClient::Parameters& /*query*/) {
+  evidence::PrometheusApi api{
+      [&](const std::string& /*path*/, const evidence::PrometheusClient::Parameters& /*query*/) {
         const auto [line, later] = base::cut(rest, '\n');
         if (!later.empty()) rest = later;
-        return exporter::PrometheusClient::Answer{200, std::string{line}};
+        return evidence::PrometheusClient::Answer{200, std::string{line}};
       }};
   std::optional<model::Evidence> evidence;
-  accepts<std::runtime_error>([&] { evidence = exporter::evidence_from_prometheus(api, {}, on(0), windows); });
+  accepts<std::runtime_error>([&] { evidence = evidence::evidence_from_prometheus(api, {}, on(0), windows); });
   report(std::move(evidence), input);
 }
 
@@ -115,10 +115,10 @@ void zabbix(std::string_view input) {
   std::optional<model::Evidence> evidence;
   accepts<std::runtime_error>([&] {
     const auto results = formats::parse_json(input);
-    exporter::ZabbixApi api{[&](const std::string& method, const formats::JsonInput& /*parameters*/) {
+    evidence::ZabbixApi api{[&](const std::string& method, const formats::JsonInput& /*parameters*/) {
       return results.contains(method) ? results[method] : formats::JsonInput::array();
     }};
-    evidence = exporter::evidence_from_zabbix(api, {}, on(0), windows);
+    evidence = evidence::evidence_from_zabbix(api, {}, on(0), windows);
   });
   report(std::move(evidence), input);
 }

@@ -9,10 +9,10 @@
 #include "collectors/servers/mysql_login.hpp"
 #include "collectors/servers/postgres_dsn.hpp"
 #include "collectors/servers/postgres_environment.hpp"
+#include "evidence/prometheus/client.hpp"
+#include "evidence/prometheus/selector.hpp"
 #include "exporter/cli/flag_values.hpp"
 #include "exporter/cli/flags.hpp"
-#include "exporter/evidence/prometheus/client.hpp"
-#include "exporter/evidence/prometheus/selector.hpp"
 #include "formats/duration.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
@@ -51,10 +51,10 @@ void read_times(std::string_view text) {
 }
 
 void read_selectors(std::string_view text) {
-  std::vector written{exporter::label_is("instance", text), exporter::same_host_as(text)};
-  accepts([&] { written.push_back(exporter::parse_selector(text)); });
+  std::vector written{evidence::label_is("instance", text), evidence::same_host_as(text)};
+  accepts([&] { written.push_back(evidence::parse_selector(text)); });
   for (const auto& matchers : written) {
-    require(exporter::parse_selector(matchers) == matchers, "a selector is matchers and nothing else");
+    require(evidence::parse_selector(matchers) == matchers, "a selector is matchers and nothing else");
   }
 }
 

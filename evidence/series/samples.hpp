@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/comparison/windows.hpp"
+
+namespace evidence {
+
+// The times that are kept, cut into bins. Each span's bins are counted from its own start.
+struct BinGrid {
+  std::vector<model::Span> spans;
+  base::Seconds bin{};
+
+  // When the bin starts that holds this date.
+  [[nodiscard]] std::optional<base::Date> bin_of(base::Date date) const;
+  [[nodiscard]] base::Date end_of_span(base::Date date) const;
+};
+
+// One series' rows in one bin.
+struct Stretch {
+  base::Date bin;
+  base::Date start;
+  base::Seconds length;  // that the rows stand for, which is more than a bin where they are far apart
+  double value = 0;
+};
+
+// What is kept of one series' values. They may come in any order.
+class CsvSamples {
+ public:
+  void add(base::Date bin, base::Date date, double value);
+
+  [[nodiscard]] std::vector<Stretch> means() const;
+  // Of a counter, each second. Nothing where it was reset, or after a gap.
+  [[nodiscard]] std::vector<Stretch> rates() const;
+
+  // Whether it could be a counter, whether it rises as one does, and for how long.
+  [[nodiscard]] bool rarely_falls() const;
+  [[nodiscard]] bool keeps_rising() const;
+  [[nodiscard]] base::Seconds span() const;
+
+  // Of the whole file, and not of the bins alone.
+  std::optional<std::string> problem;  // its first bad cell, which matters only if the series is used
+  bool has_unit = false;
+  double highest = 0;
+  std::size_t highest_line = 0;
+
+ private:
+  struct Bin {
+    base::Date start;
+    base::Date first;
+    base::Date last;
+    double last_value = 0;
+    double sum = 0;
+    double count = 0;
+  };
+
+  [[nodiscard]] base::Seconds step_in(std::size_t index) const;
+  [[nodiscard]] std::size_t count_steps(bool is_rise) const;
+
+  std::deque<Bin> bins_;  // in order
+};
+
+}  // namespace evidence
