@@ -14,7 +14,11 @@ struct Input {
   std::optional<std::string> host;
   std::map<std::string, std::vector<std::string>> used;  // for each signal, by its name
   std::vector<std::string> ignored;
-  std::vector<std::string> notes;  // sentences on what was converted or left out
+  std::vector<std::string> notes;  // sentences on what was converted or ignored
+  std::vector<std::string> gaps;   // sentences on what the source warned of, left out or could not give
+
+  // Partial data may show a cost, and never clear a patch.
+  [[nodiscard]] bool is_partial() const { return !gaps.empty(); }
 };
 
 constexpr std::string_view signal_name(Series series) {

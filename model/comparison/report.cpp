@@ -43,6 +43,10 @@ Comparison compare_by_load(Evidence& evidence, const CompareSettings& settings) 
   }
   auto comparison = compare(evidence.intervals, evidence.windows, evidence.latest, settings);
   comparison.load = load;
+  if (evidence.input.is_partial()) {
+    comparison.verdict = unless_reassuring(comparison.verdict);
+    for (auto& signal : comparison.signals) signal.verdict = unless_reassuring(signal.verdict);
+  }
   return comparison;
 }
 

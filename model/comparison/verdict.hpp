@@ -33,6 +33,11 @@ enum class Better { less, more };
 
 Verdict verdict_on(const std::optional<Change>& change, Better better, double min_change);
 
+// For data with gaps, in which a cost may hide.
+constexpr Verdict unless_reassuring(Verdict verdict) {
+  return verdict == Verdict::regression ? verdict : Verdict::inconclusive;
+}
+
 // A regression outweighs an improvement, and that outweighs the rest. With no verdicts, nothing is known.
 Verdict overall_verdict(const std::vector<Verdict>& verdicts);
 

@@ -140,6 +140,12 @@ void settle_decision(Rollout& rollout) {
     std::tie(outcome.verdict, outcome.decision) = std::pair{Verdict::inconclusive, Decision::wait};
 }
 
+void withhold_clearance(WaveOutcome& outcome) {
+  outcome.verdict = unless_reassuring(outcome.verdict);
+  for (auto& [series, signal] : outcome.signals) signal.verdict = unless_reassuring(signal.verdict);
+  if (outcome.decision == Decision::go) outcome.decision = Decision::wait;
+}
+
 }  // namespace
 
 bool WaveOutcome::has_figure() const {
@@ -191,6 +197,10 @@ Rollout::Rollout(const Fleet& fleet, CompareSettings chosen) : settings{std::mov
   }
   count_hosts(*this);
   settle_decision(*this);
+  if (input.is_partial()) {
+    withhold_clearance(outcome);
+    for (auto& [name, group] : groups) withhold_clearance(group);
+  }
   if (!patches) return;
   const int end = StepWindow::around(day_of(patches->to, settings), {}, settings).end;
   if (last_day + 1 < end) fills_at = start_of_day(end, settings);
