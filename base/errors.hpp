@@ -15,10 +15,14 @@ struct ParseError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline ParseError reply_too_large(std::size_t limit) {
+struct ReplyTooLarge : ParseError {
+  using ParseError::ParseError;
+};
+
+inline ReplyTooLarge reply_too_large(std::size_t limit) {
   const auto kib = limit >> 10U;
-  return ParseError{"the reply is larger than " +
-                    (kib < 1024 ? std::to_string(kib) + " KiB" : std::to_string(kib >> 10U) + " MiB")};
+  return ReplyTooLarge{"the reply is larger than " +
+                       (kib < 1024 ? std::to_string(kib) + " KiB" : std::to_string(kib >> 10U) + " MiB")};
 }
 
 }  // namespace base

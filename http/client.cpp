@@ -9,7 +9,7 @@
 namespace http {
 namespace {
 
-constexpr std::size_t longest_quote = 300;
+constexpr std::size_t longest_quote = 600;
 
 struct Download {
   std::size_t limit;
@@ -72,7 +72,10 @@ base::Trouble trouble_of(CURLcode result) {
 }  // namespace
 
 std::string Client::Response::quote(std::string_view words) const {
-  return base::to_printable(secrets->masked(base::trim(words)).substr(0, longest_quote));
+  auto text = secrets->masked(base::trim(words));
+  // Servers repeat the query first and give the cause last, so it is the middle that goes.
+  if (text.size() > longest_quote) text.replace(longest_quote / 4, text.size() - longest_quote, " ... ");
+  return base::to_printable(text);
 }
 
 Client::Client() : handle_{::curl_easy_init(), ::curl_easy_cleanup} {
@@ -127,6 +130,7 @@ Client::Response Client::get(const Url& url, std::size_t limit) {
   set(CURLOPT_PREREQDATA, &download);
   perform(url, limit);
   download.response.status = info_of<long>(handle_.get(), CURLINFO_RESPONSE_CODE);
+  download.response.retry_after = std::chrono::seconds{info_of<curl_off_t>(handle_.get(), CURLINFO_RETRY_AFTER)};
   download.response.body = secrets_->masked_data(std::move(download.response.body));
   return std::move(download.response);
 }

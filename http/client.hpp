@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/errors.hpp"
+#include "base/time.hpp"
 #include "http/secrets.hpp"
 #include "http/url.hpp"
 #include "os/socket.hpp"
@@ -29,9 +30,10 @@ class Client {
     long status = 0;
     std::string body;  // after Secrets::masked_data, so a short secret may still be in it
     os::Peer peer;
+    base::Seconds retry_after{};  // 0 unless the server says
     std::shared_ptr<const Secrets> secrets = std::make_shared<const Secrets>();
 
-    // The only way to show the server's own words. They are masked, cut short and made printable, in that order.
+    // The only way to show the server's own words. They are masked, shortened and made printable, in that order.
     [[nodiscard]] std::string quote(std::string_view words) const;
   };
 
