@@ -1,1 +1,1 @@
-add_layer(evidence USES model os http formats LINKS fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog ${csv_library})
+add_layer(evidence USES model os http formats LINKS fmt::fmt nlohmann_json::nlohmann_json ${csv_library})

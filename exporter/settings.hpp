@@ -86,6 +86,7 @@ struct Settings {
   ReportFormat report_format{};
   std::optional<base::Date> patched_at;
   bool fails_on_regression = false;
+  std::optional<std::string> group_by;
   evidence::CsvOptions csv;
   evidence::PrometheusOptions prometheus;
   evidence::ZabbixOptions zabbix;

@@ -4,18 +4,18 @@
 
 namespace evidence {
 
-HostId CsvCatalog::add_host(std::string_view name) {
-  const auto [known, is_new] = host_ids_.emplace(name, hosts_.size());
-  if (is_new) hosts_.push_back({std::string{name}});
+TargetId CsvCatalog::add_target(const Labels& labels) {
+  const auto [known, is_new] = target_ids_.emplace(labels, targets_.size());
+  if (is_new) targets_.push_back({labels});
   return known->second;
 }
 
 SeriesId CsvCatalog::add_series(const CsvSeries& series) {
   const auto [known, is_new] = series_ids_.try_emplace(
-      {series.host, series.meaning.part, base::lowercase(series.name), series.labels}, series_.size());
+      {series.target, series.meaning.part, base::lowercase(series.name), series.labels}, series_.size());
   if (is_new) {
     series_.push_back(series);
-    host(series.host).series.push_back(known->second);
+    target(series.target).series.push_back(known->second);
   }
   return known->second;
 }

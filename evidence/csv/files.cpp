@@ -6,7 +6,6 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "evidence/series/signals.hpp"
 #include "formats/quoting.hpp"
 
 namespace evidence {
@@ -15,6 +14,7 @@ namespace {
 // Fewer clashes than one in so many times are an hour that the clocks went back, or two exports that overlap.
 constexpr std::size_t times_for_each_clash = 20;
 constexpr int most_labels_added = 8;
+constexpr std::size_t rows_between_reports = 100000;
 
 template <typename Action>
 void with_prefix(const std::string& prefix, Action action) {
@@ -34,7 +34,7 @@ std::string prefix_for(const std::filesystem::path& path, const CsvOptions& opti
 CsvFiles::File::File(const std::filesystem::path& path, const CsvOptions& options, CsvCatalog& catalog)
     : prefix{prefix_for(path, options)}, records{path, options, catalog}, spelling{records, catalog, options} {}
 
-CsvFiles::CsvFiles(const CsvOptions& options) : options_{options} {
+CsvFiles::CsvFiles(const CsvOptions& options, Observer& observer) : options_{options}, observer_{observer} {
   for (const auto& path : options.paths)
     with_prefix(prefix_for(path, options), [&] { files_.emplace_back(path, options, catalog_); });
   read_outline();
@@ -47,14 +47,15 @@ CsvFiles::CsvFiles(const CsvOptions& options) : options_{options} {
     read_outline();
   }
   require_what_flags_name();
-  if (!options.is_fleet) require_readable(catalog_.add_host(""));
 }
 
 void CsvFiles::each(const Visit& visit) {
+  std::size_t rows = 0;
   for (auto& file : files_) {
     with_prefix(file.prefix, [&] {
       file.records.each([&](const CsvRecord& record) {
         visit(file, file.spelling.date_in(record.time), record);
+        if (++rows % rows_between_reports == 0) observer_.has_read("rows", rows, std::nullopt);
         return true;
       });
     });
@@ -123,56 +124,54 @@ void CsvFiles::require_what_flags_name() const {
   }
 }
 
-void CsvFiles::require_readable(HostId host) const {
-  if (const auto& bad_row = hosts().at(host).bad_row) throw base::ParseError{*bad_row};
-  std::vector<const CsvSeries*> measured;
-  for (const auto id : catalog_.series_of(host)) {
-    if (outline_->has_values(id)) measured.push_back(&catalog_.series()[id]);
-    if (!clashes_throughout(id) || has_lost_seconds(id)) continue;
-    const auto& clashes = outline_->rows_of(id).clashes;
-    throw base::ParseError{fmt::format(
-        "rows with the same time disagree, first at {} UTC and {} times in all, and no column tells them apart; export "
-        "one host, or add the column that names each row's host or database",
-        formats::date_text(clashes.front()), clashes.size())};
-  }
-  require_cpu_signal(measured, catalog_.ignored());
+bool CsvFiles::has_file_of_its_own(TargetId target) const {
+  return std::ranges::any_of(files_, [&](const File& file) { return file.records.targets() == std::set{target}; });
 }
 
-std::optional<std::string> CsvFiles::host_name() const {
-  const auto file = std::ranges::find_if(files_, [](const File& one) { return one.records.host().has_value(); });
-  return file == files_.end() ? std::nullopt : file->records.host();
+std::string CsvFiles::host_column() const {
+  const auto file = std::ranges::find_if(files_, [](const File& one) { return !one.records.host_column().empty(); });
+  return file == files_.end() ? "host" : file->records.host_column();
 }
 
-void CsvFiles::keep(const BinGrid& grid) {
-  grid_ = grid;
-  samples_.assign(catalog_.series().size(), {});
+std::optional<std::string> CsvFiles::clash_among(const std::vector<SeriesId>& all) const {
+  const auto series =
+      std::ranges::find_if(all, [&](SeriesId id) { return clashes_throughout(id) && !has_lost_seconds(id); });
+  if (series == all.end()) return std::nullopt;
+  const auto& clashes = outline_->rows_of(*series).clashes;
+  return fmt::format(
+      "rows with the same time disagree, first at {} UTC and {} times in all, and no column tells them apart; export "
+      "one host, or add the column that names each row's host or database",
+      formats::date_text(clashes.front()), clashes.size());
+}
+
+std::vector<Samples> CsvFiles::read_samples(const BinGrid& grid) {
+  std::vector<Samples> all(catalog_.series().size());
   each([&](const File& file, base::Date date, const CsvRecord& record) {
     const auto first = record.values.front().first;
     if (std::ranges::binary_search(outline_->rows_of(first).clashes, date) && !has_lost_seconds(first)) return;
     const auto bin = grid.bin_of(date);
-    for (const auto& [series, cell] : record.values) add_value(file, record, series, cell, bin, date);
+    const auto line = record.row->line;
+    for (const auto& [series, cell] : record.values) {
+      const auto& about = catalog_.series()[series];
+      auto& samples = all.at(series);
+      if (about.meaning.quantity == Quantity::text || samples.problem) continue;
+      try {
+        const auto [number, has_unit] = file.spelling.number_in(cell, about);
+        samples.has_unit = samples.has_unit || has_unit;
+        if (number > samples.highest) std::tie(samples.highest, samples.highest_line) = std::pair{number, line};
+        if (bin) samples.add(*bin, date, has_unit ? number : number * about.meaning.per_second);
+      } catch (const base::ParseError& error) {
+        samples.problem = fmt::format("{}line {}: {}", file.prefix, line, error.what());
+      }
+    }
   });
+  return all;
 }
 
-void CsvFiles::add_value(const File& file, const CsvRecord& record, SeriesId series, std::string_view cell,
-                         std::optional<base::Date> bin, base::Date date) {
-  const auto& about = catalog_.series()[series];
-  auto& samples = samples_.at(series);
-  if (about.meaning.quantity == Quantity::text || samples.problem) return;
-  try {
-    const auto [number, has_unit] = file.spelling.number_in(cell, about);
-    samples.has_unit = samples.has_unit || has_unit;
-    if (number > samples.highest) std::tie(samples.highest, samples.highest_line) = std::pair{number, record.row->line};
-    if (bin) samples.add(*bin, date, has_unit ? number : number * about.meaning.per_second);
-  } catch (const base::ParseError& error) {
-    samples.problem = fmt::format("{}line {}: {}", file.prefix, record.row->line, error.what());
-  }
-}
-
-std::vector<std::string> CsvFiles::notes_on(HostId host) const {
+std::vector<std::string> CsvFiles::notes_on(const std::vector<SeriesId>& all) const {
   std::set<base::Date> left_out;
   bool are_averaged = false;
-  for (const auto series : catalog_.series_of(host)) {
+  for (const auto series : all) {
     const auto& clashes = outline_->rows_of(series).clashes;
     are_averaged = are_averaged || (!clashes.empty() && has_lost_seconds(series));
     if (!has_lost_seconds(series)) left_out.insert(clashes.begin(), clashes.end());
@@ -192,24 +191,6 @@ std::vector<std::string> CsvFiles::notes_on(HostId host) const {
         "will not line up.");
   }
   return notes;
-}
-
-std::pair<model::Intervals, model::Input> CsvFiles::signals(HostId host) const {
-  std::vector<HostParts::Member> members;
-  auto ignored = catalog_.ignored();
-  for (const auto id : catalog_.series_of(host)) {
-    const auto& series = catalog_.series()[id];
-    if (series.meaning.quantity == Quantity::text) continue;
-    if (outline_->has_values(id)) {
-      members.push_back({&series, &samples_[id]});
-    } else if (series.labels.empty()) {
-      ignored.push_back(series.name);
-    }
-  }
-  HostParts parts{std::move(members), grid_, options_};
-  for (auto& note : notes_on(host)) parts.add_note(std::move(note));
-  auto intervals = signals_of(parts, options_);
-  return {std::move(intervals), parts.input(ignored)};
 }
 
 }  // namespace evidence

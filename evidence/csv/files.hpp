@@ -4,8 +4,7 @@
 
 #include "evidence/csv/outline.hpp"
 #include "evidence/csv/spelling.hpp"
-#include "evidence/series/samples.hpp"
-#include "model/comparison/input.hpp"
+#include "evidence/source.hpp"
 
 namespace evidence {
 
@@ -14,17 +13,18 @@ namespace evidence {
 class CsvFiles {
  public:
   // The first reading.
-  explicit CsvFiles(const CsvOptions& options);
+  CsvFiles(const CsvOptions& options, Observer& observer);
 
   [[nodiscard]] const CsvOutline& outline() const { return *outline_; }
-  [[nodiscard]] const std::vector<CsvHost>& hosts() const { return catalog_.hosts(); }
-  // Of the only host, where the files are not a fleet's.
-  [[nodiscard]] std::optional<std::string> host_name() const;
-  void require_readable(HostId host) const;
+  [[nodiscard]] const CsvCatalog& catalog() const { return catalog_; }
+  [[nodiscard]] bool has_file_of_its_own(TargetId target) const;
+  [[nodiscard]] std::string host_column() const;
+  // Why the rows of these series cannot be used, and what was done about those that clash.
+  [[nodiscard]] std::optional<std::string> clash_among(const std::vector<SeriesId>& all) const;
+  [[nodiscard]] std::vector<std::string> notes_on(const std::vector<SeriesId>& all) const;
 
-  // The second reading.
-  void keep(const BinGrid& grid);
-  [[nodiscard]] std::pair<model::Intervals, model::Input> signals(HostId host) const;
+  // The second reading. It returns the samples of each series.
+  std::vector<Samples> read_samples(const BinGrid& grid);
 
  private:
   struct File {
@@ -42,16 +42,12 @@ class CsvFiles {
   [[nodiscard]] bool has_lost_seconds(SeriesId series) const;
   bool tell_apart(SeriesId series);
   void require_what_flags_name() const;
-  void add_value(const File& file, const CsvRecord& record, SeriesId series, std::string_view cell,
-                 std::optional<base::Date> bin, base::Date date);
-  [[nodiscard]] std::vector<std::string> notes_on(HostId host) const;
 
   const CsvOptions& options_;
+  Observer& observer_;
   CsvCatalog catalog_;
   std::list<File> files_;
   std::optional<CsvOutline> outline_;
-  BinGrid grid_;
-  std::vector<CsvSamples> samples_;
 };
 
 }  // namespace evidence

@@ -1,12 +1,10 @@
 #include "evidence/csv/header.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "base/errors.hpp"
 #include "base/text.hpp"
-#include "formats/quoting.hpp"
+#include "evidence/csv/numbers.hpp"
+#include "evidence/host_id.hpp"
 
 namespace evidence {
 namespace {
@@ -57,6 +55,8 @@ std::optional<CsvHeader> CsvHeader::from(const CsvRow& row, const CsvRow* first_
   header.names = {row.cells.begin(), row.cells.end()};
   header.host = first_place(row, [&](auto name) { return is_host_column(name, options); });
   for (Place place = 0; place < row.cells.size(); ++place) {
+    if (header.host && std::ranges::count(base::words(place_labels), base::lowercase(row.cells[place])) > 0)
+      header.whereabouts.push_back(place);
     const auto meaning = meaning_of(row.cells[place], options);
     if (meaning && place != header.time) header.values.emplace_back(place, *meaning);
   }
@@ -77,14 +77,12 @@ std::optional<CsvHeader> CsvHeader::from(const CsvRow& row, const CsvRow* first_
   return header;
 }
 
-void CsvHeader::require_distinct_names() const {
-  std::map<std::string, Place> seen;
-  for (const auto& [place, meaning] : values) {
-    if (const auto [first, is_new] = seen.emplace(base::lowercase(names[place]), place); !is_new) {
-      throw base::ParseError{fmt::format("columns {} and {} are both called {}; rename one", first->second + 1,
-                                         place + 1, formats::in_quotes(names[place]))};
-    }
-  }
+void CsvHeader::drop_loads_that_are_words(const CsvRow& first_row) {
+  std::erase_if(values, [&](const auto& one) {
+    if (!is_load(one.second.part) || one.second.is_given || one.first >= first_row.cells.size()) return false;
+    const auto cell = first_row.cells[one.first];
+    return !means_no_value(cell) && std::isalpha(static_cast<unsigned char>(cell.front())) != 0;
+  });
 }
 
 bool CsvHeader::has_signal() const {
@@ -93,6 +91,7 @@ bool CsvHeader::has_signal() const {
 
 bool CsvHeader::is_claimed(Place place) const {
   return place == time || place == day || place == host || place == long_value ||
+         std::ranges::count(whereabouts, place) > 0 ||
          std::ranges::binary_search(values, place, {}, &decltype(values)::value_type::first);
 }
 

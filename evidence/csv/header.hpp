@@ -12,8 +12,8 @@ struct CsvHeader {
   // Nothing unless a column is the time's, by its name or else by its cell in `first_row`, if that is given.
   static std::optional<CsvHeader> from(const CsvRow& row, const CsvRow* first_row, const CsvOptions& options);
 
-  // Throws base::ParseError if two columns that would be read have one name.
-  void require_distinct_names() const;
+  // A column of words is no figure, whatever its name, as one called "query" may be.
+  void drop_loads_that_are_words(const CsvRow& first_row);
   [[nodiscard]] bool has_signal() const;
   [[nodiscard]] bool is_claimed(Place place) const;  // as the time, the host or a value
 
@@ -21,7 +21,8 @@ struct CsvHeader {
   Place time = 0;
   std::optional<Place> day;  // where the date has a column of its own
   std::optional<Place> host;
-  std::vector<std::pair<Place, Meaning>> values;
+  std::vector<Place> whereabouts;  // of that host, such as its cluster
+  std::vector<std::pair<Place, CellMeaning>> values;
   // In a long file each row has one value, and other cells say what of. Only the rows can tell which cells.
   std::optional<Place> long_value;
   std::optional<Place> long_name;  // sadf's, where it is known without them

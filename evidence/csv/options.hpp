@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "evidence/series/series.hpp"
 #include "formats/dates.hpp"
 
 namespace evidence {
@@ -35,18 +36,6 @@ constexpr auto names_of(DecimalMark /*tag*/) {
   return std::to_array<base::Named<DecimalMark>>({{point, "point"}, {comma, "comma"}});
 }
 
-enum class CpuUnit { percent, fraction };
-constexpr auto names_of(CpuUnit /*tag*/) {
-  using enum CpuUnit;
-  return std::to_array<base::Named<CpuUnit>>({{percent, "percent"}, {fraction, "fraction"}});
-}
-
-enum class LoadUnit { rate, counter };
-constexpr auto names_of(LoadUnit /*tag*/) {
-  using enum LoadUnit;
-  return std::to_array<base::Named<LoadUnit>>({{rate, "rate"}, {counter, "counter"}});
-}
-
 // What is not given is worked out from the files, or else asked for.
 struct CsvOptions {
   std::vector<std::filesystem::path> paths;
@@ -58,7 +47,7 @@ struct CsvOptions {
   std::optional<CpuUnit> cpu_unit;
   std::optional<double> cpus;  // that the CPU time is summed over
   std::optional<LoadUnit> load_unit;
-  bool is_fleet = false;  // or else the rows must be one host's
+  bool is_fleet = false;  // this and the next are taken from the question
   std::optional<std::string> group_column;
 };
 

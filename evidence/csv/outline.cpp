@@ -66,13 +66,13 @@ CsvOutline::Rows CsvOutline::rows_from(std::deque<Moment> moments) {
     kernels.back().first = moment.date;
   }
   if (!gaps.empty()) rows.step = base::median(std::vector(gaps.begin(), gaps.end()));
-  if (previous != nullptr) rows.end = previous->date + rows.step;
+  if (previous != nullptr) rows.seen = {moments.front().date, previous->date + rows.step};
   return rows;
 }
 
-model::History CsvOutline::epochs_of(HostId host) const {
+model::History CsvOutline::epochs_of(const std::vector<SeriesId>& all) const {
   decltype(Rows::kernels) kernels;
-  for (const auto series : catalog_.series_of(host))
+  for (const auto series : all)
     kernels.insert(kernels.end(), rows_[series].kernels.begin(), rows_[series].kernels.end());
   std::ranges::stable_sort(kernels, {}, &decltype(kernels)::value_type::first);
 
@@ -81,16 +81,8 @@ model::History CsvOutline::epochs_of(HostId host) const {
   for (const auto& [date, kernel] : kernels) {
     if (std::exchange(current, kernel) != kernel)
       epochs.push_back({date, {{{model::fact::kernel, kernels_[kernel - 1]}}}});
-    if (epochs.size() > most_kernels)
-      throw base::ParseError{"the kernel changes more than 1,000 times; is this more than one host?"};
   }
   return epochs;
-}
-
-base::Date CsvOutline::end_of(HostId host) const {
-  base::Date end;
-  for (const auto series : catalog_.series_of(host)) end = std::max(end, rows_[series].end);
-  return end;
 }
 
 }  // namespace evidence

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "evidence/csv/records.hpp"
+#include "model/comparison/windows.hpp"
 #include "model/history/epoch.hpp"
 
 namespace evidence {
@@ -22,15 +23,14 @@ class CsvOutline {
     std::size_t times = 0;
     std::vector<base::Date> clashes;  // in order
     base::Seconds step{1};
-    base::Date end;
+    model::Span seen;
     std::vector<std::pair<base::Date, std::uint32_t>> kernels;  // the first and the last row of each in turn
   };
   [[nodiscard]] const Rows& rows_of(SeriesId series) const { return rows_.at(series); }
   [[nodiscard]] bool has_values(SeriesId series) const { return has_values_.at(series); }
 
-  // One epoch for each kernel in turn, without intervals. Throws base::ParseError past a limit.
-  [[nodiscard]] model::History epochs_of(HostId host) const;
-  [[nodiscard]] base::Date end_of(HostId host) const;
+  // One epoch for each kernel of these series in turn, without intervals.
+  [[nodiscard]] model::History epochs_of(const std::vector<SeriesId>& all) const;
 
   // Equal for two rows that say the same.
   static std::uint32_t fingerprint_of(const CsvRecord& record);

@@ -8,10 +8,6 @@
 #include "base/text.hpp"
 #include "evidence/csv/numbers.hpp"
 #include "evidence/csv/sadf.hpp"
-#include "evidence/fleet.hpp"
-#include "evidence/host_name.hpp"
-#include "formats/quoting.hpp"
-#include "model/rollout/fleet.hpp"
 
 namespace evidence {
 namespace {
@@ -60,6 +56,7 @@ bool CsvRecords::add_label(const CsvHeader& header, const std::vector<Place>& pl
 
 void CsvRecords::forget_series() {
   layouts_.clear();
+  targets_.clear();
   bindings_ = 0;
 }
 
@@ -87,6 +84,7 @@ CsvRecords::Layout& CsvRecords::layout_of(const CsvHeader& header) {
   }
   if (layout.long_form) layout.keys = layout.long_form->names;
   if (header.host) layout.keys.push_back(*header.host);
+  layout.keys.insert(layout.keys.end(), header.whereabouts.begin(), header.whereabouts.end());
 
   for (Place place = 0; place < header.names.size(); ++place) {
     const auto& name = header.names[place];
@@ -117,13 +115,14 @@ const CsvRecords::Binding& CsvRecords::binding_of(const CsvHeader& header, Layou
 }
 
 CsvRecords::Binding CsvRecords::bind(const CsvHeader& header, const Layout& layout, const CsvRow& row) {
-  CsvSeries series{options_.is_fleet ? member_in(header, row) : host_in(header, row)};
-  if (layout.group && !row.cells[*layout.group].empty()) catalog_.host(series.host).group = row.cells[*layout.group];
+  CsvSeries series{target_in(header, row)};
+  if (layout.group && !row.cells[*layout.group].empty())
+    catalog_.target(series.target).group = row.cells[*layout.group];
   for (const auto place : layout.labels) series.labels.emplace_back(header.names[place], row.cells[place]);
   std::ranges::sort(series.labels);
 
   Binding binding;
-  const auto add = [&](Place place, std::string_view name, const Meaning& meaning) {
+  const auto add = [&](Place place, std::string_view name, const CellMeaning& meaning) {
     series.name = name;
     series.meaning = meaning;
     binding.emplace_back(place, catalog_.add_series(series));
@@ -132,47 +131,47 @@ CsvRecords::Binding CsvRecords::bind(const CsvHeader& header, const Layout& layo
     const auto [name, meaning] = name_in(header, layout.long_form->names, row);
     meaning ? add(layout.long_form->value, name, *meaning) : catalog_.ignore(name);
   }
-  for (const auto& [place, meaning] : header.values) add(place, header.names[place], meaning);
+  // A dashboard gives a series a second column of the same name when one of its labels changes, as at a reboot.
+  std::map<std::string, int> namesakes;
+  for (const auto& [place, meaning] : header.values) ++namesakes[base::lowercase(header.names[place])];
+  for (const auto& [place, meaning] : header.values) {
+    const bool has_namesake = namesakes.at(base::lowercase(header.names[place])) > 1;
+    if (has_namesake) series.labels.emplace_back(column_label, std::to_string(place + 1));
+    add(place, header.names[place], meaning);
+    if (has_namesake) series.labels.pop_back();
+  }
   // A row is known by its first series, which is to be one that is measured.
   std::stable_partition(binding.begin(), binding.end(),
                         [&](const auto& one) { return catalog_.series()[one.second].meaning.part != Part::kernel; });
   return binding;
 }
 
-HostId CsvRecords::host_in(const CsvHeader& header, const CsvRow& row) {
-  const auto name = header.host ? without_port(row.cells[*header.host]) : "";
-  if (!name.empty() && !host_) host_ = name;
-  if (!name.empty() && name != host_) {
-    const auto& column = header.names[*header.host];
-    throw base::ParseError{
-        fmt::format("{} is {} here and {} above; choose one with --csv.where {}, or judge them all with rollout",
-                    formats::in_quotes(column), formats::in_quotes(name), formats::in_quotes(*host_),
-                    formats::in_quotes(column + "=" + std::string{row.cells[*header.host]}))};
-  }
-  return catalog_.add_host("");
-}
-
-HostId CsvRecords::member_in(const CsvHeader& header, const CsvRow& row) {
-  if (!header.host) {
+TargetId CsvRecords::target_in(const CsvHeader& header, const CsvRow& row) {
+  if (!header.host && options_.is_fleet) {
     throw base::ParseError{
         "no column names each row's host; add one that is called host, or name it with --csv.column host=NAME"};
   }
-  const auto host = catalog_.add_host(without_port(row.cells[*header.host]));
-  if (host >= model::Fleet::most_hosts) throw too_many_hosts();
-  return host;
+  Labels labels;
+  const auto add = [&](const std::string& name, Place place) {
+    if (place < row.cells.size() && !row.cells[place].empty()) labels[name] = row.cells[place];
+  };
+  if (header.host) add(instance_label, *header.host);
+  for (const auto place : header.whereabouts) add(base::lowercase(header.names[place]), place);
+  if (header.host) host_column_ = header.names[*header.host];
+  return *targets_.insert(catalog_.add_target(labels)).first;
 }
 
 bool CsvRecords::blame_host(const CsvHeader& header, const CsvRow& row, const std::string& cause) {
   if (!options_.is_fleet || !header.host || *header.host >= row.cells.size()) return false;
-  auto& bad_row = catalog_.host(member_in(header, row)).bad_row;
+  auto& bad_row = catalog_.target(target_in(header, row)).bad_row;
   if (!bad_row) bad_row = cause;
   return true;
 }
 
 // The user's name goes first. A bare "cpu" is often only what the other cells are about, as in "cpu, usage_idle".
-std::pair<std::string_view, std::optional<Meaning>> CsvRecords::name_in(const CsvHeader& header,
-                                                                        const std::vector<Place>& places,
-                                                                        const CsvRow& row) const {
+std::pair<std::string_view, std::optional<CellMeaning>> CsvRecords::name_in(const CsvHeader& header,
+                                                                            const std::vector<Place>& places,
+                                                                            const CsvRow& row) const {
   std::vector<std::string_view> names;
   for (const auto place : places) {
     if (!row.cells[place].empty()) names.push_back(row.cells[place]);

@@ -32,7 +32,8 @@ class CsvRecords {
   void forget_series();
 
   [[nodiscard]] char separator() const { return table_.separator(); }
-  [[nodiscard]] const std::optional<std::string>& host() const { return host_; }
+  [[nodiscard]] const std::set<TargetId>& targets() const { return targets_; }
+  [[nodiscard]] const std::string& host_column() const { return host_column_; }
   // The columns of --csv.where and --group-by that it has.
   [[nodiscard]] const std::set<std::string>& named_columns() const { return named_columns_; }
 
@@ -54,12 +55,11 @@ class CsvRecords {
   Layout& layout_of(const CsvHeader& header);
   const Binding& binding_of(const CsvHeader& header, Layout& layout, const CsvRow& row);
   Binding bind(const CsvHeader& header, const Layout& layout, const CsvRow& row);
-  HostId host_in(const CsvHeader& header, const CsvRow& row);
-  HostId member_in(const CsvHeader& header, const CsvRow& row);
+  TargetId target_in(const CsvHeader& header, const CsvRow& row);
   bool blame_host(const CsvHeader& header, const CsvRow& row, const std::string& cause);
-  [[nodiscard]] std::pair<std::string_view, std::optional<Meaning>> name_in(const CsvHeader& header,
-                                                                            const std::vector<Place>& places,
-                                                                            const CsvRow& row) const;
+  [[nodiscard]] std::pair<std::string_view, std::optional<CellMeaning>> name_in(const CsvHeader& header,
+                                                                                const std::vector<Place>& places,
+                                                                                const CsvRow& row) const;
 
   const CsvOptions& options_;
   CsvCatalog& catalog_;
@@ -68,7 +68,8 @@ class CsvRecords {
   std::set<std::string> added_labels_;
   std::set<std::string> named_columns_;
   std::map<const CsvHeader*, Layout> layouts_;
-  std::optional<std::string> host_;
+  std::set<TargetId> targets_;
+  std::string host_column_;
   std::string key_;
   std::size_t bindings_ = 0;
 };

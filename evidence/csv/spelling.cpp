@@ -105,7 +105,8 @@ base::Date CsvSpelling::date_in(std::string_view time) const {
 CellValue CsvSpelling::number_in(std::string_view cell, const CsvSeries& series) const {
   const auto quantity = series.meaning.quantity;
   const auto value = parse_cell(cell, quantity, mark_);
-  if (value && value->number >= 0 && value->number <= most_of_anything) return *value;
+  if (const auto number = value ? as_measured(value->number) : std::nullopt; number && *number <= most_of_anything)
+    return {*number, value->has_unit};
 
   const auto refuse = [&](std::string_view problem) {
     return base::ParseError{

@@ -106,12 +106,17 @@ void CsvTable::find_header() {
   }
   separator_ = best->separator;
   header_line_ = best->line;
+  file_.each_row(separator_, [&](const CsvRow& row) {
+    const bool is_first = row.line > header_line_ && !row.cells.front().starts_with('#') &&
+                          best->header.time < row.cells.size() && has_digit(row.cells[best->header.time]);
+    if (is_first) best->header.drop_loads_that_are_words(row);
+    return !is_first && row.line < header_line_ + header_within;
+  });
   first_header_ = &keep(std::move(best->header));
 }
 
 const CsvHeader& CsvTable::keep(CsvHeader header) {
   if (headers_.size() >= most_headers) throw base::ParseError{"it has more than 1,000 different headers"};
-  header.require_distinct_names();
   return headers_.try_emplace(header.names, header).first->second;
 }
 

@@ -11,14 +11,35 @@ using Words = std::vector<std::string_view>;
 
 constexpr std::size_t longest_usual_name = 64;
 
-std::string letters_of(std::string_view name) {
-  std::string letters;
-  for (const char letter : base::lowercase(name)) {
-    if (letter == '/') letters += "per";
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) letters += letter;
-  }
-  return letters;
-}
+struct Spelling {
+  Part part;
+  std::optional<Column> column;  // the one whose --csv.column takes the place of these words
+  std::string_view words;        // as letters_of gives them
+};
+
+constexpr auto spellings = std::to_array<Spelling>({
+    {Part::kernel, Column::kernel, "kernel kernelversion kernelrelease release"},
+    {Part::system, Column::system, "system sys sy kernelmode"},
+    {Part::irq, {}, "irq irqs hardirq interrupt hiq"},
+    {Part::softirq, {}, "softirq softirqs soft siq"},
+    {Part::user, Column::user, "user usr us"},
+    {Part::nice, {}, "nice"},
+    {Part::guest, {}, "guest"},
+    {Part::guest_nice, {}, "guestnice gnice"},
+    {Part::other, {}, "busyother cpuother"},
+    {Part::steal, Column::steal, "steal stolen stl"},
+    {Part::iowait, {}, "iowait wait wai wa"},
+    {Part::idle, Column::idle, "idle idl"},
+    {Part::cpu, Column::cpu, "cpu cpuactive cpuused usageactive"},
+    {Part::transactions, Column::tps, "tps transactions txn txns"},
+    {Part::commits, Column::tps, "commits commit committed"},
+    {Part::rollbacks, Column::tps, "rollbacks rollback rolledback"},
+    {Part::queries, Column::tps, "qps queries query questions"},
+    {Part::requests, Column::tps, "rps requests request reqs req"},
+    {Part::packets, Column::tps, "rxpck"},
+    {Part::iops, Column::iops, "iops diskiops"},
+    {Part::latency, Column::disk_latency_ms, "disklatency iolatency await"},
+});
 
 // Words that may stand around a part's own, and change nothing: "CPU system time", "Transactions per second".
 const Words& fillers_of(Quantity quantity) {
@@ -46,8 +67,8 @@ std::vector<std::size_t> places_after_fillers(std::string_view letters, std::siz
   return places;
 }
 
-bool is_name_of(const PartRow& row, std::string_view letters) {
-  const auto& fillers = fillers_of(row.quantity);
+bool is_name_of(const Spelling& row, std::string_view letters) {
+  const auto& fillers = fillers_of(quantity_of(row.part));
   const auto words = base::words(row.words);
   return std::ranges::any_of(places_after_fillers(letters, 0, fillers), [&](std::size_t start) {
     return std::ranges::any_of(words, [&](std::string_view word) {
@@ -59,11 +80,13 @@ bool is_name_of(const PartRow& row, std::string_view letters) {
 
 std::optional<Part> part_called(std::string_view name) {
   // Zabbix, Datadog and Metricbeat put every figure of the host's under "system.".
-  const auto letters = letters_of(name.substr(name.starts_with("system.cpu.") ? name.find('.') : 0));
+  constexpr std::string_view of_host = "system.cpu.";
+  const auto start = name.find(of_host);
+  const auto letters = letters_of(name.substr(start == std::string_view::npos ? 0 : start + of_host.find('.')));
   if (letters.size() > longest_usual_name) return std::nullopt;
-  for (const auto& row : base::table_of<Part>) {
-    const bool is_share_for_rate = row.quantity == Quantity::rate && base::contains(name, "%");
-    if (!is_share_for_rate && is_name_of(row, letters)) return row.value;
+  for (const auto& row : spellings) {
+    const bool is_share_for_rate = quantity_of(row.part) == Quantity::rate && base::contains(name, "%");
+    if (!is_share_for_rate && is_name_of(row, letters)) return row.part;
   }
   return std::nullopt;
 }
@@ -82,7 +105,7 @@ std::optional<Part> part_within(std::string_view name) {
   const auto colon = name.rfind(": ");
   const auto last = colon == std::string_view::npos ? std::nullopt : part_called(name.substr(colon));
   // "Connections: idle" is no CPU time.
-  const bool fits = last && (base::row_of(*last).quantity != Quantity::cpu_time || base::contains(name, "cpu"));
+  const bool fits = last && (quantity_of(*last) != Quantity::cpu_time || base::contains(name, "cpu"));
   return fits ? last : std::nullopt;
 }
 
@@ -90,6 +113,12 @@ double per_second_in(std::string_view name) {
   const auto letters = letters_of(name);
   if (base::contains(letters, "permin")) return 1.0 / 60;
   return base::contains(letters, "perhour") ? 1.0 / 3600 : 1;
+}
+
+bool is_named_as_rate(std::string_view name) {
+  const auto letters = letters_of(name);
+  return std::ranges::any_of(base::words("tps qps rps per rate"),
+                             [&](auto word) { return base::contains(letters, word); });
 }
 
 }  // namespace
@@ -101,19 +130,23 @@ std::optional<Column> column_given(std::string_view name, const CsvOptions& opti
   return std::nullopt;
 }
 
-std::optional<Meaning> meaning_of(std::string_view name, const CsvOptions& options) {
-  const auto& parts = base::table_of<Part>;
+std::optional<CellMeaning> meaning_of(std::string_view name, const CsvOptions& options) {
   const auto given = column_given(name, options);
-  const auto* const row = given ? std::ranges::find(parts, given, &PartRow::column)
-                                : std::ranges::find(parts, part_within(base::lowercase(name)), &PartRow::value);
-  if (row == parts.end() || (!given && row->column && options.names.contains(*row->column))) return std::nullopt;
-  return Meaning{row->value, row->quantity, given.has_value(),
-                 row->quantity == Quantity::rate ? per_second_in(name) : 1};
+  const auto* const row = given ? std::ranges::find(spellings, given, &Spelling::column)
+                                : std::ranges::find(spellings, part_within(base::lowercase(name)), &Spelling::part);
+  if (row == spellings.end() || (!given && row->column && options.names.contains(*row->column))) return std::nullopt;
+  const auto quantity = quantity_of(row->part);
+  return CellMeaning{{.part = row->part,
+                      .is_given = given.has_value(),
+                      .cpu_unit = options.cpu_unit,
+                      .cpus = options.cpus,
+                      .load_unit = is_load(row->part) ? options.load_unit : std::nullopt,
+                      .is_named_as_rate = is_named_as_rate(name)},
+                     quantity,
+                     quantity == Quantity::rate ? per_second_in(name) : 1};
 }
 
-bool is_called(std::string_view name, std::string_view words) {
-  return std::ranges::count(base::words(words), letters_of(name)) > 0;
-}
+bool can_be_given(Part part) { return std::ranges::find(spellings, part, &Spelling::part)->column.has_value(); }
 
 bool is_host_column(std::string_view name, const CsvOptions& options) {
   if (options.names.contains(Column::host)) return column_given(name, options) == Column::host;

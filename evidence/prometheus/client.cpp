@@ -5,14 +5,11 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "evidence/secret_file.hpp"
+#include "evidence/source.hpp"
 #include "os/file.hpp"
 
 namespace evidence {
 namespace {
-
-constexpr long connect_timeout_seconds = 10;
-constexpr long answer_timeout_seconds = 130;  // Prometheus gives up on a query after 120
 
 std::vector<std::string> secret_headers_of(const PrometheusOptions& options) {
   std::vector<std::string> headers;
@@ -55,13 +52,9 @@ PrometheusClient::PrometheusClient(const PrometheusOptions& options) : base_{bas
   require_tls_if_expected(options, base_);
   for (const auto& header : options.headers) http_.add_users_header(header, false);
   for (const auto& header : secret_headers_of(options)) http_.add_users_header(header, true);
-  http_.set(CURLOPT_CONNECTTIMEOUT, connect_timeout_seconds);
-  http_.set(CURLOPT_TIMEOUT, answer_timeout_seconds);
-  http_.set(CURLOPT_ACCEPT_ENCODING, "");
-  http_.set(CURLOPT_USERAGENT, options.user_agent.c_str());
+  set_up(http_, options);
   if (options.username)
     http_.use_password(*options.username, options.password_file ? secret_in(*options.password_file) : "");
-  if (options.ca_file) http_.set(CURLOPT_CAINFO, options.ca_file->c_str());
   if (options.token_file) http_.use_bearer_token(secret_in(*options.token_file));
 }
 
@@ -79,6 +72,8 @@ PrometheusClient::Answer PrometheusClient::get(const std::string& path, const Pa
     return http_.get(url, largest_answer);
   } catch (const http::LoginInClear& error) {
     throw base::ParseError{std::string{"--prometheus.url: "} + error.what()};
+  } catch (const base::ReplyTooLarge& error) {
+    throw TooMuch{std::string{"cannot ask Prometheus: "} + error.what()};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error{std::string{"cannot ask Prometheus: "} + error.what()};
   }

@@ -14,7 +14,8 @@ std::string parse_header(std::string_view text);
 // GETs from below Prometheus's URL.
 class PrometheusClient {
  public:
-  static constexpr std::size_t largest_answer = std::size_t{32} << 20U;
+  // Parsed, an answer takes up to 30 times its size. A larger one is asked for again in parts.
+  static constexpr std::size_t largest_answer = std::size_t{4} << 20U;
 
   using Answer = http::Client::Response;
   using Parameters = std::vector<std::pair<std::string, std::string>>;

@@ -1,76 +1,92 @@
 #include "evidence/prometheus/kernels.hpp"
 
-#include <fmt/format.h>
-
-#include <set>
+#include <algorithm>
 
 namespace evidence {
 namespace {
 
-constexpr std::size_t most_kernel_changes = 1000;
 constexpr base::Seconds coarse_step{3600};
 constexpr base::Seconds fine_step{60};
 
-// By instance, when each level was first seen after an absence.
-using Arrivals = std::map<std::string, std::map<base::Date, model::PatchLevel>>;
+// When each of a host's levels was seen, and its labels when it was last seen.
+struct Sightings {
+  std::map<decltype(model::PatchLevel::facts), std::vector<base::Date>> dates;
+  std::pair<base::Date, Labels> newest;
+};
 
 // Looking back an hour makes each level arrive once, however rarely it is scraped.
-Arrivals arrivals_in(PrometheusApi& api, const LevelSeries& series, const std::string& selector,
-                     const model::Span& span, base::Seconds step) {
-  const auto query =
-      fmt::format("count by (instance, {}, {}) (count_over_time({}{{{}}}[{:.0f}s]))", series.facts[0].first,
-                  series.facts[1].first, series.metric, selector, coarse_step.count());
-  const auto all = api.range(query, span, step);
-  std::map<std::string, std::set<base::Date>> departures;
-  for (const auto& [labels, points] : all) {
-    for (const auto& [date, count] : points) {
-      if (!points.contains(date + step)) departures[label_in(labels, "instance")].insert(date + step);
-    }
-  }
-  Arrivals found;
-  for (const auto& [labels, points] : all) {
+std::map<Host*, Sightings> sightings_in(PrometheusApi& api, const PrometheusTargets& targets,
+                                        std::span<Host* const> batch, const model::Span& span, base::Seconds step) {
+  const auto& exporter = targets.exporter();
+  const auto matrix = api.range(
+      fmt::format("count_over_time({}{{{}}}[{:.0f}s])", exporter.level, targets.own_series(batch), coarse_step.count()),
+      span, step);
+  const auto owners = targets.owners_of(matrix, batch);
+  std::map<Host*, Sightings> found;
+  for (auto owner = owners.begin(); const auto& [labels, points] : matrix) {
+    auto* const host = *owner++;
+    if (host == nullptr) continue;
     model::PatchLevel level;
-    for (const auto& [label, fact] : series.facts) {
+    for (const auto& [label, fact] : exporter.facts) {
       if (labels.contains(label)) level.facts[fact] = labels.at(label);
     }
-    const auto instance = label_in(labels, "instance");
-    auto& of_instance = found[instance];
-    for (const auto& [date, count] : points) {
-      if (!points.contains(date - step)) of_instance[date] = level;
-    }
-    // After a rollback within the hour, the old level was never absent, and shows only by outlasting the new.
-    for (const auto date : departures[instance]) {
-      if (points.contains(date)) of_instance.emplace(date, level);
-    }
+    auto& dates = found[host].dates[level.facts];
+    for (const auto& [date, count] : points) dates.push_back(date);
+    std::ranges::sort(dates);
+    found[host].newest = std::max(found[host].newest, {points.back().first, labels});
   }
   return found;
 }
 
+// When each level was first seen after an absence.
+std::map<base::Date, model::PatchLevel> arrivals_among(const Sightings& sightings, base::Seconds step) {
+  std::map<base::Date, model::PatchLevel> arrivals;
+  std::set<base::Date> departures;
+  for (const auto& [facts, dates] : sightings.dates) {
+    for (std::size_t index = 0; index < dates.size(); ++index) {
+      if (index == 0 || dates[index - 1] + step < dates[index]) arrivals[dates[index]] = {facts};
+      if (index + 1 == dates.size() || dates[index] + step < dates[index + 1]) departures.insert(dates[index] + step);
+    }
+  }
+  // After a rollback within the hour, the old level was never absent, and shows only by outlasting the new.
+  for (const auto& [facts, dates] : sightings.dates) {
+    for (const auto date : departures) {
+      if (std::ranges::binary_search(dates, date)) arrivals.try_emplace(date, model::PatchLevel{facts});
+    }
+  }
+  return arrivals;
+}
+
+// A store that has only coarse samples of old times, or that answers in part, leaves just the hour.
+void add_change(model::History& epochs, base::Date hour, const model::PatchLevel& level,
+                const Sightings& in_that_hour) {
+  bool has_minute = false;
+  for (const auto& [minute, seen] : arrivals_among(in_that_hour, fine_step)) {
+    if (minute <= hour - coarse_step) continue;
+    model::extend(epochs, {{minute, seen}});
+    has_minute = has_minute || !seen.differs_from(level);
+  }
+  if (!has_minute) model::extend(epochs, {{hour, level}});
+}
+
 }  // namespace
 
-std::map<std::string, model::History> find_kernels(PrometheusApi& api, const LevelSeries& series,
-                                                   const std::string& selector, const model::Span& span) {
-  std::map<base::Date, Arrivals> by_hour;  // hosts are often patched together
-  const auto within = [&](base::Date hour) -> Arrivals& {
-    if (!by_hour.contains(hour))
-      by_hour[hour] = arrivals_in(api, series, selector, {hour - coarse_step, hour}, fine_step);
-    return by_hour[hour];
-  };
-  const model::Span hours{std::chrono::floor<std::chrono::hours>(span.from),
-                          std::chrono::ceil<std::chrono::hours>(span.to)};
-  std::map<std::string, model::History> found;
-  for (const auto& [instance, arrivals] : arrivals_in(api, series, selector, hours, coarse_step)) {
-    auto& epochs = found[instance];
-    for (const auto& [hour, level] : arrivals) {
+void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std::span<Host* const> batch,
+                       const std::optional<std::string>& group_by) {
+  const model::Span hours{std::chrono::floor<std::chrono::hours>(targets.seen().from),
+                          std::chrono::ceil<std::chrono::hours>(targets.seen().to)};
+  std::map<base::Date, std::map<Host*, Sightings>> by_hour;  // hosts are often patched together
+  for (const auto& [host, sightings] : sightings_in(api, targets, batch, hours, coarse_step)) {
+    if (group_by) host->group = label_in(sightings.newest.second, *group_by);
+    auto& epochs = host->epochs = {};
+    for (const auto& [hour, level] : arrivals_among(sightings, coarse_step)) {
       if (epochs.empty()) epochs.push_back({hour, level});
-      if (epochs.size() > most_kernel_changes || !epochs.back().level.differs_from(level)) continue;
-      for (const auto& [minute, seen] : within(hour)[instance]) {
-        if (minute > hour - coarse_step) model::extend(epochs, {{minute, seen}});
-      }
+      if (epochs.size() > Host::most_epochs || !epochs.back().level.differs_from(level)) continue;
+      if (!by_hour.contains(hour))
+        by_hour[hour] = sightings_in(api, targets, batch, {hour - coarse_step, hour}, fine_step);
+      add_change(epochs, hour, level, by_hour[hour][host]);
     }
-    if (epochs.size() > most_kernel_changes) epochs.clear();
   }
-  return found;
 }
 
 }  // namespace evidence

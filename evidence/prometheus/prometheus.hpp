@@ -1,19 +1,13 @@
 #pragma once
 
-#include "evidence/prometheus/options.hpp"
-#include "model/comparison/evidence.hpp"
+#include <memory>
+
+#include "evidence/prometheus/api.hpp"
 
 namespace evidence {
 
-class PrometheusApi;
-
-// From what node_exporter and postgres_exporter recorded. Nothing if they show no patch and none is given.
-std::optional<model::Evidence> evidence_from_prometheus(const PrometheusOptions& options,
-                                                        std::optional<base::Date> patched_at,
-                                                        const model::CompareSettings& settings);
-// The same, with the answers of `api`.
-std::optional<model::Evidence> evidence_from_prometheus(PrometheusApi& api, const PrometheusOptions& options,
-                                                        std::optional<base::Date> patched_at,
-                                                        const model::CompareSettings& settings);
+// What node_exporter recorded, or else this exporter. `get` stands in for the server in tests.
+std::unique_ptr<Source> prometheus_source(const PrometheusOptions& options, const Question& question,
+                                          PrometheusApi::Get get = {});
 
 }  // namespace evidence

@@ -37,19 +37,33 @@ std::string_view take_while(std::string_view& text, std::string_view letters) {
   return taken;
 }
 
-std::string take_value(std::string_view& text) {
-  // The shell removes quotes that were not themselves quoted.
-  if (!text.starts_with('"') && !text.starts_with('\'')) {
-    const auto [value, rest] = base::cut(text, ',');
-    if (value.empty() || value.find_first_of("\"'`{} ") != std::string_view::npos) reject_selector();
-    text = rest;
-    return as_string(value);
-  }
+std::string_view take_quoted(std::string_view& text) {
   std::size_t end = 1;
   while (end < text.size() && text[end] != text[0]) end += text[end] == '\\' ? 2U : 1U;
   if (end >= text.size()) reject_selector();
   const auto quoted = text.substr(0, end + 1);
   text = base::trim(text.substr(quoted.size()));
+  return quoted;
+}
+
+bool starts_with_quote(std::string_view text) { return text.starts_with('"') || text.starts_with('\''); }
+
+std::string take_label(std::string_view& text) {
+  if (starts_with_quote(text)) return std::string{take_quoted(text)};
+  const auto label = take_while(text, std::string{name_letters} + "./-");
+  if (label.empty()) reject_selector();
+  return as_label(label);
+}
+
+std::string take_value(std::string_view& text) {
+  // The shell removes quotes that were not themselves quoted.
+  if (!starts_with_quote(text)) {
+    const auto [value, rest] = base::cut(text, ',');
+    if (value.empty() || value.find_first_of("\"'`{} ") != std::string_view::npos) reject_selector();
+    text = rest;
+    return as_string(value);
+  }
+  const auto quoted = take_quoted(text);
   if (take_while(text, ",").empty() && !text.empty()) reject_selector();
   return std::string{quoted};
 }
@@ -61,38 +75,33 @@ std::string parse_selector(std::string_view text) {
   if (text.starts_with('{') && text.ends_with('}')) text = base::trim(text.substr(1, text.size() - 2));
   std::string matchers;
   while (!text.empty()) {
-    const auto label = take_while(text, name_letters);
+    const auto label = take_label(text);
     const auto test = take_while(text, "=!~");
-    if (label.empty() || (test != "=" && test != "!=" && test != "=~" && test != "!~")) reject_selector();
+    if (test != "=" && test != "!=" && test != "=~" && test != "!~") reject_selector();
     matchers += fmt::format("{}{}{},", label, test, take_value(text));
   }
   return matchers;
 }
 
 std::string label_is(std::string_view label, std::string_view value) {
-  return fmt::format("{}={},", label, as_string(value));
+  return fmt::format("{}={},", as_label(label), as_string(value));
 }
 
 std::string label_is_not(std::string_view label, std::string_view value) {
-  return fmt::format("{}!={},", label, as_string(value));
+  return fmt::format("{}!={},", as_label(label), as_string(value));
 }
 
-std::string label_is_any_of(std::string_view label, const std::vector<std::string>& values) {
+std::string label_is_any_of(std::string_view label, const std::set<std::string>& values, std::string_view suffix) {
   std::vector<std::string> patterns(values.size());
   std::ranges::transform(values, patterns.begin(), as_pattern);
-  return fmt::format("{}=~{},", label, as_string(base::join(patterns, "|")));
+  const auto any = base::join(patterns, "|");
+  return fmt::format("{}=~{},", as_label(label), as_string(suffix.empty() ? any : fmt::format("({}){}", any, suffix)));
 }
 
-bool is_label_name(std::string_view text) {
-  return !text.empty() && text.find_first_not_of(name_letters) == std::string_view::npos &&
-         std::isdigit(static_cast<unsigned char>(text.front())) == 0;
-}
-
-std::string same_host_as(std::string_view instance) {
-  const auto colon = instance.rfind(':');
-  if (colon != std::string_view::npos && base::to_number<int>(instance.substr(colon + 1)))
-    instance = instance.substr(0, colon);
-  return fmt::format("instance=~{},", as_string(as_pattern(instance) + "(:[0-9]+)?"));
+std::string as_label(std::string_view name) {
+  const bool is_plain = !name.empty() && name.find_first_not_of(name_letters) == std::string_view::npos &&
+                        std::isdigit(static_cast<unsigned char>(name.front())) == 0;
+  return is_plain ? std::string{name} : as_string(name);
 }
 
 }  // namespace evidence

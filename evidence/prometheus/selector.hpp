@@ -1,8 +1,8 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // PromQL's label matchers. Each one that these return ends in a comma, so they can be joined.
 
@@ -15,12 +15,10 @@ std::string parse_selector(std::string_view text);
 std::string label_is(std::string_view label, std::string_view value);
 std::string label_is_not(std::string_view label, std::string_view value);
 
-std::string label_is_any_of(std::string_view label, const std::vector<std::string>& values);
+// The suffix is a pattern for what may follow each value.
+std::string label_is_any_of(std::string_view label, const std::set<std::string>& values, std::string_view suffix = "");
 
-// Whether it can stand in a query as a label's name.
-bool is_label_name(std::string_view text);
-
-// The instances that have this one's host, on any port.
-std::string same_host_as(std::string_view instance);
+// A label's name as it stands in a query. From Prometheus 3 on it may be any text, such as k8s.cluster.name, in quotes.
+std::string as_label(std::string_view name);
 
 }  // namespace evidence

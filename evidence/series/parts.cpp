@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "base/errors.hpp"
+#include "base/quantile.hpp"
 #include "base/text.hpp"
-#include "evidence/csv/flag_needed.hpp"
+#include "evidence/names.hpp"
 #include "formats/quoting.hpp"
 
 namespace evidence {
@@ -16,8 +19,10 @@ using Member = HostParts::Member;
 
 // No real load rises through two nights.
 constexpr std::chrono::days rise_of_a_sure_counter{2};
+constexpr std::size_t fewest_bins_with_a_period = 12;
+constexpr double least_change_of_period = 1.15;
 
-std::ptrdiff_t detail_of(const CsvSeries& series) {
+std::ptrdiff_t detail_of(const Series& series) {
   return std::ranges::count_if(series.labels, [](const auto& label) {
     return label.second != "-1" && !is_called(label.second, "all total cputotal sum");
   });
@@ -25,14 +30,14 @@ std::ptrdiff_t detail_of(const CsvSeries& series) {
 
 // The first label in which the series differ.
 std::string label_between(const std::vector<Member*>& members) {
-  for (const auto& label : members.front()->series->labels) {
-    const auto lacks_it = [&](const Member* member) { return std::ranges::count(member->series->labels, label) == 0; };
+  for (const auto& label : members.front()->series.labels) {
+    const auto lacks_it = [&](const Member* member) { return std::ranges::count(member->series.labels, label) == 0; };
     if (std::ranges::any_of(members, lacks_it)) return label.first;
   }
-  return members.back()->series->labels.front().first;
+  return members.back()->series.labels.front().first;
 }
 
-std::string value_of(const std::string& label, const CsvSeries& series) {
+std::string value_of(const std::string& label, const Series& series) {
   const auto found = std::ranges::find(series.labels, label, &decltype(series.labels)::value_type::first);
   return found == series.labels.end() ? "" : found->second;
 }
@@ -47,6 +52,26 @@ bool all_agree(const std::vector<Track>& tracks) {
   });
 }
 
+// A count for each row doubles where the rows are twice as far apart, and a rate does not.
+void require_rate_where_period_changes(const Series& series) {
+  const auto& said = series.meaning;
+  if (said.load_unit || said.is_named_as_rate || series.samples.has_unit) return;
+  std::map<long, std::vector<double>> by_minutes;
+  for (const auto& [period, value] : series.samples.periods())
+    by_minutes[std::lround(std::chrono::duration<double, std::ratio<60>>{period}.count())].push_back(value);
+  std::erase_if(by_minutes, [](const auto& one) { return one.second.size() < fewest_bins_with_a_period; });
+  if (by_minutes.size() < 2) return;
+  const auto& [shortest, at_shortest] = *by_minutes.begin();
+  const auto& [longest, at_longest] = *by_minutes.rbegin();
+  const double expected_of_count =
+      std::log(static_cast<double>(longest) / std::max(static_cast<double>(shortest), 0.5));
+  if (expected_of_count < std::log(least_change_of_period)) return;
+  if (std::log(base::median(at_longest) / base::median(at_shortest)) < expected_of_count / 4) return;
+  throw Unclear{fmt::format("some rows are {} minutes apart and others {}, and {} may count the work in each", longest,
+                            shortest, formats::in_quotes(series.name)),
+                Unclear::About::count};
+}
+
 Parts cpu_modes() {
   Parts parts;
   for (const auto& row : base::table_of<Part>) {
@@ -57,16 +82,17 @@ Parts cpu_modes() {
 
 }  // namespace
 
-HostParts::HostParts(std::vector<Member> members, BinGrid grid, const CsvOptions& options)
-    : members_{std::move(members)}, grid_{std::move(grid)}, options_{options} {
+HostParts::HostParts(std::vector<Series> series, BinGrid grid) : grid_{std::move(grid)} {
+  members_.reserve(series.size());
+  for (auto& one : series) members_.push_back({std::move(one)});
   std::map<std::string, std::ptrdiff_t> least_detail;
   for (const auto& member : members_) {
-    auto& least = least_detail.try_emplace(member.series->name, detail_of(*member.series)).first->second;
-    least = std::min(least, detail_of(*member.series));
+    auto& least = least_detail.try_emplace(member.series.name, detail_of(member.series)).first->second;
+    least = std::min(least, detail_of(member.series));
   }
   for (auto& member : members_) {
-    if (detail_of(*member.series) == least_detail.at(member.series->name))
-      by_part_[member.series->meaning.part].push_back(&member);
+    if (detail_of(member.series) == least_detail.at(member.series.name))
+      by_part_[member.series.meaning.part].push_back(&member);
   }
 }
 
@@ -79,28 +105,35 @@ Parts HostParts::present(Parts parts) const {
 void HostParts::find_counters(const Parts& family) {
   std::vector<Member*> kin;
   for (const auto part : present(family)) kin.insert(kin.end(), by_part_[part].begin(), by_part_[part].end());
-  const bool is_load = base::row_of(family.front()).column == Column::tps;
-  const bool told = is_load && options_.load_unit;
-  const auto rising = std::ranges::find_if(kin, [](const Member* one) { return one->samples->keeps_rising(); });
-  if (told ? options_.load_unit == LoadUnit::rate : rising == kin.end()) return;
-  if (!told && (*rising)->samples->span() < rise_of_a_sure_counter) {
-    if (!is_load) return;
-    throw CsvFlagNeeded{formats::in_quotes((*rising)->series->name) + " only rises, as a counter does",
-                        "give --csv.load-unit counter or rate"};
+  if (kin.empty()) return;
+  if (const auto told = kin.front()->series.meaning.load_unit) {
+    for (auto* member : kin) member->is_counter = told == LoadUnit::counter;
+    return;
   }
-  for (auto* member : kin) member->is_counter = told || member->samples->rarely_falls();
-  if (!told)
-    add_note(fmt::format("{} only rises, so it was read as a counter.", formats::in_quotes((*rising)->series->name)));
+  const auto rising = std::ranges::find_if(kin, [](const Member* one) { return one->series.samples.keeps_rising(); });
+  if (rising == kin.end()) return;
+  const auto name = formats::in_quotes((*rising)->series.name);
+  if ((*rising)->series.samples.span() < rise_of_a_sure_counter) {
+    if (!is_load(family.front())) return;
+    throw Unclear{name + " only rises, as a counter does", Unclear::About::counter};
+  }
+  for (auto* member : kin) member->is_counter = member->series.samples.rarely_falls();
+  add_note(name + " only rises, so it was read as a counter.");
 }
 
 model::Intervals HostParts::lay_out(const Parts& deciding) {
   Parts load = deciding;
-  std::erase_if(load, [](Part part) { return base::row_of(part).column != Column::tps; });
-  for (const auto& family : {cpu_modes(), load, Parts{Part::iops}}) {
-    if (!family.empty()) find_counters(family);
+  std::erase_if(load, std::not_fn(is_load));
+  for (const auto& family : {cpu_modes(), load, Parts{Part::iops}}) find_counters(family);
+  for (auto& [series, stretches, is_counter, is_used] : members_) {
+    if (is_counter) {
+      stretches = series.samples.rates();
+    } else {
+      if (std::ranges::count(load, series.meaning.part) > 0) require_rate_where_period_changes(series);
+      stretches =
+          series.meaning.load_unit == LoadUnit::count ? series.samples.counts_as_rates() : series.samples.means();
+    }
   }
-  for (auto& member : members_)
-    member.stretches = member.is_counter ? member.samples->rates() : member.samples->means();
 
   std::vector<const std::vector<Stretch>*> stretches;
   for (const auto part : deciding) {
@@ -109,65 +142,90 @@ model::Intervals HostParts::lay_out(const Parts& deciding) {
   return intervals_ = common_intervals(stretches, grid_);
 }
 
-Track HostParts::track_of(const Parts& parts, std::optional<std::string_view> signal) {
-  std::vector<Track> tracks;
-  for (const auto part : parts) {
-    tracks.push_back(track_of(part));
-    for (auto* member : by_part_.at(part)) {
-      member->is_used = member->is_used || signal;
-      if (signal) input_.used[std::string{*signal}].push_back(title_of(*member));
-    }
+Track HostParts::track_of(const Sum& sum) {
+  const auto total_of = [&](const Parts& parts) {
+    if (parts.size() < 2) return parts.empty() ? Track(intervals_.size(), 0.0) : track_of(parts.front());
+    std::vector<Track> tracks;
+    for (const auto part : parts) tracks.push_back(track_of(part));
+    return sum_of(tracks, Beyond::unknown);
+  };
+  auto track = total_of(sum.added);
+  const auto taken = total_of(sum.taken);
+  for (std::size_t index = 0; index < track.size(); ++index) {
+    auto& value = track[index];
+    value = value && taken[index] ? std::optional{sum.offset + sum.scale * (*value - *taken[index])} : std::nullopt;
   }
-  return sum_of(tracks, Beyond::unknown);
+  return track;
 }
 
-Track HostParts::track_of(Part part) {
+void HostParts::mark_used(const Sum& sum, model::Series signal) {
+  for (const auto* parts : {&sum.added, &sum.taken}) {
+    for (const auto part : *parts) {
+      for (auto* member : by_part_.at(part)) {
+        member->is_used = true;
+        if (base::row_of(signal).label.empty()) continue;  // it only explains the signals
+        auto& names = input_.used[std::string{model::signal_name(signal)}];
+        if (auto title = title_of(*member); names.empty() || names.back() != title) names.push_back(std::move(title));
+      }
+    }
+  }
+}
+
+const Track& HostParts::track_of(Part part) {
+  if (const auto known = tracks_.find(part); known != tracks_.end()) return known->second;
   std::map<std::string, std::vector<Member*>> by_name;
-  for (auto* member : by_part_.at(part)) by_name[member->series->name].push_back(member);
+  for (auto* member : by_part_.at(part)) by_name[member->series.name].push_back(member);
   std::vector<Track> tracks;
   std::vector<std::string> names;
   for (const auto& [name, members] : by_name) {
     tracks.push_back(track_of_name(members));
     names.push_back(name);
   }
-  const auto& row = base::row_of(part);
-  if (by_part_.at(part).front()->series->meaning.is_given)
-    return sum_of(tracks, row.quantity == Quantity::rate ? Beyond::nothing : Beyond::unknown);
-  if (all_agree(tracks)) return mean_of(tracks);
-  const auto remedy = row.column ? fmt::format("name one with --csv.column {}=NAME, or several to add them", row.name)
-                                 : "leave out the others with --csv.column ignore=NAME";
-  throw CsvFlagNeeded{fmt::format("{} could each be {}", formats::quoted_list(names), row.name), remedy};
+  if (tracks.size() == 1) return tracks_[part] = std::move(tracks.front());
+  if (by_part_.at(part).front()->series.meaning.is_given)
+    return tracks_[part] = sum_of(tracks, quantity_of(part) == Quantity::rate ? Beyond::nothing : Beyond::unknown);
+  if (all_agree(tracks)) return tracks_[part] = mean_of(tracks);
+  throw Unclear{fmt::format("{} could each be {}", formats::quoted_list(names), base::name_of(part)),
+                Unclear::About::rival_names, part};
 }
 
 // The series of one name differ in a label, such as the database or the CPU.
 Track HostParts::track_of_name(const std::vector<Member*>& members) {
   std::vector<Track> tracks;
   for (const auto* member : members) {
-    if (member->samples->problem) throw base::ParseError{*member->samples->problem};
+    if (member->series.samples.problem) throw base::ParseError{*member->series.samples.problem};
     tracks.push_back(track_on(intervals_, member->stretches, grid_));
   }
   if (tracks.size() == 1) return tracks.front();
 
-  const auto& series = *members.front()->series;
+  const auto& series = members.front()->series;
   const auto label = label_between(members);
   const bool is_for_each_cpu =
       is_called(label, "cpu core processor cpuid") || value_of(label, series).starts_with("cpu");
   // Where a label is of another column's values, this one's are repeated in each row.
-  if (all_agree(tracks) || (series.meaning.quantity == Quantity::cpu_time && is_for_each_cpu)) return mean_of(tracks);
-  if (series.meaning.quantity == Quantity::rate && !is_called(label, "stat statistic aggregate aggregation quantile"))
+  if (all_agree(tracks) || (quantity_of(series.meaning.part) == Quantity::cpu_time && is_for_each_cpu))
+    return mean_of(tracks);
+  if (label == column_label) {
+    throw base::ParseError{
+        fmt::format("two columns are called {}, and disagree; rename one", formats::in_quotes(series.name))};
+  }
+  if (quantity_of(series.meaning.part) == Quantity::rate &&
+      !is_called(label, "stat statistic aggregate aggregation quantile"))
     return sum_of(tracks, Beyond::nothing);
 
   std::set<std::string> values;
-  for (const auto* member : members) values.insert(value_of(label, *member->series));
-  throw CsvFlagNeeded{fmt::format("{} has a series for each {} ({})", formats::in_quotes(series.name),
-                                  formats::in_quotes(label), formats::quoted_list({values.begin(), values.end()})),
-                      "choose one with --csv.where " + formats::in_quotes(label + "=" + *values.begin())};
+  for (const auto* member : members) values.insert(value_of(label, member->series));
+  throw Unclear{fmt::format("{} has a series for each {} ({})", formats::in_quotes(series.name),
+                            formats::in_quotes(label), formats::quoted_list({values.begin(), values.end()})),
+                Unclear::About::rival_labels, series.meaning.part, label + "=" + *values.begin()};
 }
 
 std::string HostParts::title_of(const Member& member) const {
-  const auto& series = *member.series;
-  const auto is_namesake = [&](const Member& other) { return &other != &member && other.series->name == series.name; };
-  if (detail_of(series) == 0 || std::ranges::none_of(members_, is_namesake)) return series.name;
+  const auto& series = member.series;
+  const auto is_namesake = [&](const Member& other) { return &other != &member && other.series.name == series.name; };
+  if (detail_of(series) == 0 || series.labels.back().first == column_label ||
+      std::ranges::none_of(members_, is_namesake))
+    return series.name;
   std::vector<std::string> labels;
   labels.reserve(series.labels.size());
   for (const auto& [column, value] : series.labels) labels.push_back(fmt::format("{}={}", column, value));

@@ -1,9 +1,9 @@
 #include "evidence/series/samples.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-
-#include "base/quantile.hpp"
+#include <span>
 
 namespace evidence {
 namespace {
@@ -25,7 +25,7 @@ base::Date BinGrid::end_of_span(base::Date date) const {
   return std::ranges::find_if(spans, [&](const model::Span& span) { return span.contains(date); })->to;
 }
 
-void CsvSamples::add(base::Date bin, base::Date date, double value) {
+void Samples::add(base::Date bin, base::Date date, double value) {
   auto place = bins_.end();
   if (!bins_.empty() && bins_.back().start >= bin)
     place = bins_.back().start == bin ? bins_.end() - 1 : std::ranges::lower_bound(bins_, bin, {}, &Bin::start);
@@ -37,22 +37,47 @@ void CsvSamples::add(base::Date bin, base::Date date, double value) {
 }
 
 // How far apart the rows are here.
-base::Seconds CsvSamples::step_in(std::size_t index) const {
+base::Seconds Samples::step_in(std::size_t index) const {
   const auto& bin = bins_[index];
   if (bin.last > bin.first) return (bin.last - bin.first) / (bin.count - 1);
   if (index + 1 < bins_.size()) return bins_[index + 1].first - bin.last;
   return index > 0 ? bin.first - bins_[index - 1].last : base::Seconds{1};
 }
 
-std::vector<Stretch> CsvSamples::means() const {
+// One export may go from hourly to minutely rows. The median follows that, and passes over a gap.
+base::Seconds Samples::period_in(std::size_t index) const {
+  std::array<base::Seconds, 2 * neighbours_for_step + 1> steps{};
+  std::size_t count = 0;
+  const auto end = std::min(index + neighbours_for_step + 1, bins_.size());
+  for (auto near = index - std::min(index, neighbours_for_step); near < end; ++near) steps.at(count++) = step_in(near);
+  std::ranges::sort(std::span{steps}.first(count));
+  return steps.at(count / 2);
+}
+
+std::vector<std::pair<base::Seconds, double>> Samples::periods() const {
+  std::vector<std::pair<base::Seconds, double>> periods;
+  periods.reserve(bins_.size());
+  for (const auto& bin : bins_) periods.emplace_back(period_in(periods.size()), bin.sum / bin.count);
+  return periods;
+}
+
+std::vector<Stretch> Samples::counts_as_rates() const {
+  auto stretches = means();
+  for (std::size_t index = 0; index < stretches.size(); ++index) stretches[index].value /= period_in(index).count();
+  return stretches;
+}
+
+double Samples::mean() const {
+  double sum = 0;
+  for (const auto& bin : bins_) sum += bin.sum / bin.count;
+  return bins_.empty() ? 0 : sum / static_cast<double>(bins_.size());
+}
+
+std::vector<Stretch> Samples::means() const {
   std::vector<Stretch> stretches;
   stretches.reserve(bins_.size());
   for (std::size_t index = 0; index < bins_.size(); ++index) {
-    // One export may go from hourly to minutely rows. The median follows that, and passes over a gap.
-    std::vector<base::Seconds> steps;
-    const auto end = std::min(index + neighbours_for_step + 1, bins_.size());
-    for (auto near = index - std::min(index, neighbours_for_step); near < end; ++near) steps.push_back(step_in(near));
-    const auto step = base::median(std::move(steps));
+    const auto step = period_in(index);
     const auto& bin = bins_[index];
     stretches.push_back(
         {bin.start, bin.first, std::min(bin.count * step, bin.last - bin.first + step), bin.sum / bin.count});
@@ -60,7 +85,7 @@ std::vector<Stretch> CsvSamples::means() const {
   return stretches;
 }
 
-std::vector<Stretch> CsvSamples::rates() const {
+std::vector<Stretch> Samples::rates() const {
   auto stretches = means();
   for (std::size_t index = 1; index < bins_.size(); ++index) {
     const auto elapsed = bins_[index].last - bins_[index - 1].last;
@@ -72,7 +97,7 @@ std::vector<Stretch> CsvSamples::rates() const {
   return stretches;
 }
 
-std::size_t CsvSamples::count_steps(bool is_rise) const {
+std::size_t Samples::count_steps(bool is_rise) const {
   std::size_t count = 0;
   for (std::size_t index = 1; index < bins_.size(); ++index) {
     const double rise = bins_[index].last_value - bins_[index - 1].last_value;
@@ -81,13 +106,14 @@ std::size_t CsvSamples::count_steps(bool is_rise) const {
   return count;
 }
 
-bool CsvSamples::rarely_falls() const { return count_steps(false) <= 1 + bins_.size() / rises_for_each_reset; }
+bool Samples::rarely_falls() const { return count_steps(false) <= 1 + bins_.size() / rises_for_each_reset; }
 
-bool CsvSamples::keeps_rising() const {
-  return rarely_falls() && count_steps(true) >= std::max(fewest_rises, bins_.size() / 2);
+// A counter may stand still for most of the time, as over nights and weekends.
+bool Samples::keeps_rising() const {
+  return rarely_falls() && count_steps(true) >= fewest_rises * std::max<std::size_t>(count_steps(false), 1);
 }
 
-base::Seconds CsvSamples::span() const {
+base::Seconds Samples::span() const {
   return bins_.empty() ? base::Seconds{} : bins_.back().last - bins_.front().first;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <string>
@@ -27,14 +29,29 @@ struct Stretch {
   double value = 0;
 };
 
+// A figure that was worked out as a difference, such as 100 less idle time, may fall just below zero. Nothing for one
+// that is further below, or is no number.
+inline std::optional<double> as_measured(double value) {
+  constexpr double rounding = 1;
+  return value > -rounding && std::isfinite(value) ? std::optional{std::max(value, 0.0)} : std::nullopt;
+}
+
 // What is kept of one series' values. They may come in any order.
-class CsvSamples {
+class Samples {
  public:
   void add(base::Date bin, base::Date date, double value);
 
   [[nodiscard]] std::vector<Stretch> means() const;
   // Of a counter, each second. Nothing where it was reset, or after a gap.
   [[nodiscard]] std::vector<Stretch> rates() const;
+
+  // Of values that each count the work since the row before, each second.
+  [[nodiscard]] std::vector<Stretch> counts_as_rates() const;
+  // For each bin, how far apart the rows are there, and their mean.
+  [[nodiscard]] std::vector<std::pair<base::Seconds, double>> periods() const;
+
+  [[nodiscard]] bool empty() const { return bins_.empty(); }
+  [[nodiscard]] double mean() const;
 
   // Whether it could be a counter, whether it rises as one does, and for how long.
   [[nodiscard]] bool rarely_falls() const;
@@ -57,6 +74,7 @@ class CsvSamples {
     double count = 0;
   };
 
+  [[nodiscard]] base::Seconds period_in(std::size_t index) const;
   [[nodiscard]] base::Seconds step_in(std::size_t index) const;
   [[nodiscard]] std::size_t count_steps(bool is_rise) const;
 

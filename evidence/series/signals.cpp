@@ -4,29 +4,24 @@
 
 #include <algorithm>
 
-#include "base/errors.hpp"
-#include "evidence/series/cpu_unit.hpp"
-#include "formats/quoting.hpp"
+#include "evidence/series/cpu_time.hpp"
 
 namespace evidence {
 namespace {
 
-using model::Series;
-
 constexpr double notable_share_unknown = 0.1;
 
-Parts system_parts_of(const HostParts& host) {
-  return host.has(Part::system) ? host.present({Part::system, Part::irq, Part::softirq}) : Parts{};
-}
-
-// Those that make all CPU time, or that it is the rest of if the first is idle time.
-Parts cpu_parts_of(const HostParts& host) {
-  using enum Part;
-  const bool is_named = host.has(cpu) && host.members_of(cpu).front()->series->meaning.is_given;
-  if (host.has(system) && host.has(user) && !is_named)
-    return host.present({system, irq, softirq, user, nice, guest, guest_nice});
-  if (host.has(cpu)) return {cpu};
-  return host.has(idle) ? host.present({idle, iowait, steal}) : Parts{};
+// Returns the names of the other servers' series, which it takes out.
+std::vector<std::string> keep_one_server(std::vector<Series>& all) {
+  const auto first = std::ranges::find_if(all, [](const Series& one) { return is_load(one.meaning.part); });
+  const auto server = busy_server_among(all).value_or(first == all.end() ? "" : first->server);
+  std::vector<std::string> others;
+  std::erase_if(all, [&](const Series& one) {
+    const bool is_others = !one.server.empty() && one.server != server;
+    if (is_others && is_load(one.meaning.part) && std::ranges::count(others, one.name) == 0) others.push_back(one.name);
+    return is_others;
+  });
+  return others;
 }
 
 // The first kind of work that the host has.
@@ -43,68 +38,73 @@ Parts disk_part_of(const HostParts& host, Part part) {
   if (!host.has(part)) return {};
   const auto& members = host.members_of(part);
   const bool is_split = std::ranges::any_of(
-      members, [&](const auto* member) { return member->series->labels != members.front()->series->labels; });
-  return is_split && !members.front()->series->meaning.is_given ? Parts{} : Parts{part};
+      members, [&](const auto* member) { return member->series.labels != members.front()->series.labels; });
+  return is_split && !members.front()->series.meaning.is_given ? Parts{} : Parts{part};
 }
 
-void note_unknown_share(HostParts& host, const Parts& parts, const Track& sum, Series series) {
-  if (parts.size() < 2) return;
-  const auto main = static_cast<double>(known_in(host.track_of({parts.front()}, std::nullopt)).size());
-  if (const double lost = main - static_cast<double>(known_in(sum).size()); lost > notable_share_unknown * main) {
+void fill(model::Intervals& intervals, model::Series signal, const Sum& sum, HostParts& host) {
+  if (sum.added.empty() && sum.taken.empty()) return;
+  const auto track = host.track_of(sum);
+  host.mark_used(sum, signal);
+  for (std::size_t index = 0; index < track.size(); ++index) {
+    if (track[index]) intervals[index].set(signal, std::max(*track[index], 0.0));
+  }
+  if (sum.added.size() + sum.taken.size() < 2) return;
+  const auto first = sum.added.empty() ? sum.taken.front() : sum.added.front();
+  const auto main = static_cast<double>(known_in(host.track_of(first)).size());
+  if (const double lost = main - static_cast<double>(known_in(track).size()); lost > notable_share_unknown * main) {
     host.add_note(fmt::format("{} is unknown for {:.0f}% of the time, where one of its parts has no value.",
-                              base::row_of(series).label, 100 * lost / main));
+                              base::row_of(signal).label, 100 * lost / main));
   }
 }
 
 }  // namespace
 
-void require_cpu_signal(const std::vector<const CsvSeries*>& series, const std::vector<std::string>& ignored) {
-  const auto has = [&](Part part) {
-    return std::ranges::any_of(series, [&](const CsvSeries* one) { return one->meaning.part == part; });
-  };
-  if (has(Part::system) || has(Part::cpu) || has(Part::idle)) return;
-  std::vector<std::string> names;
-  std::set<std::string> seen;
-  for (const auto* one : series) {
-    if (seen.insert(one->name).second) names.push_back(one->name);
+std::optional<std::string> busy_server_among(const std::vector<Series>& series) {
+  std::map<std::string, double> rates;
+  for (const auto& one : series) {
+    if (is_load(one.meaning.part)) rates[one.server] += one.samples.mean();
   }
-  names.insert(names.end(), ignored.begin(), ignored.end());
-  if (names.empty()) throw base::ParseError{"no row has a value"};
-  throw base::ParseError{fmt::format(
-      "{}; it has {}. Export the system time too, or name it with --csv.column system=NAME or cpu=NAME",
-      has(Part::user) ? "user time alone does not show what the kernel costs" : "no name in it is known as CPU time",
-      formats::quoted_list(names))};
+  const auto is_busy = [&](const Series& one) {
+    return is_load(one.meaning.part) && rates.at(one.server) >= model::least_tps;
+  };
+  const auto found = std::ranges::find_if(series, is_busy);
+  return found == series.end() ? std::nullopt : std::optional{found->server};
 }
 
-model::Intervals signals_of(HostParts& host, const CsvOptions& options) {
-  const auto system = system_parts_of(host);
-  const auto cpu = cpu_parts_of(host);
+// A pooler or a proxy counts the work of the server behind it again.
+std::vector<std::pair<std::string_view, std::string_view>> own_loads_best_first() {
+  std::vector<std::pair<std::string_view, std::string_view>> loads;
+  for (const auto* source : {"app", "postgres", "mysql", "redis", "pgbouncer", "haproxy", "nginx"}) {
+    for (const auto unit : base::all_of<model::Unit>()) loads.emplace_back(source, base::name_of(unit));
+  }
+  return loads;
+}
+
+Signals signals_of(std::vector<Series> series, const BinGrid& grid) {
+  const auto other_loads = keep_one_server(series);
+  HostParts host{std::move(series), grid};
   const auto load = load_parts_of(host);
-  Parts deciding = system;
-  for (const auto& parts : {cpu, load}) deciding.insert(deciding.end(), parts.begin(), parts.end());
+  auto deciding = deciding_cpu_parts_of(host);
+  deciding.insert(deciding.end(), load.begin(), load.end());
   auto intervals = host.lay_out(deciding);
 
-  const auto fill = [&](Series series, const Parts& parts, double scale, double offset = 0) {
-    if (parts.empty()) return;
-    const auto track = host.track_of(parts, model::signal_name(series));
-    note_unknown_share(host, parts, track, series);
-    for (std::size_t index = 0; index < track.size(); ++index) {
-      if (track[index]) intervals[index].set(series, std::max(offset + scale * *track[index], 0.0));
-    }
-  };
-  const double scale = cpu_scale_of(host, cpu.empty() ? system : cpu, options);
-  const bool is_by_idle = !cpu.empty() && cpu.front() == Part::idle;
-  fill(Series::system, system, scale);
-  fill(Series::cpu, cpu, is_by_idle ? -scale : scale, is_by_idle ? 100 : 0);
-  fill(Series::steal, host.present({Part::steal}), scale);
-  fill(Series::tps, load, 1);
-  fill(Series::iops, disk_part_of(host, Part::iops), 1);
-  fill(Series::disk_latency_ms, disk_part_of(host, Part::latency), 1);
-  if (is_by_idle) {
-    host.add_note(host.has(Part::iowait) ? "All CPU time is what idle time and waiting leave."
-                                         : "All CPU time is what idle time leaves, so it includes waiting for I/O.");
+  using Signal = model::Series;
+  const auto cpu_time = cpu_time_of(host);
+  for (const auto& [signal, sum] : std::initializer_list<std::pair<Signal, Sum>>{
+           {Signal::system, cpu_time.system},
+           {Signal::cpu, cpu_time.busy},
+           {Signal::steal, cpu_time.steal},
+           {Signal::tps, {load}},
+           {Signal::iops, {disk_part_of(host, Part::iops)}},
+           {Signal::disk_latency_ms, {disk_part_of(host, Part::latency)}},
+           {Signal::rows_read, {host.present({Part::rows_read})}},
+           {Signal::rows_written, {host.present({Part::rows_written})}},
+           {Signal::cpus, {host.present({Part::cpus})}},
+           {Signal::postgres_version, {host.present({Part::postgres_version})}}}) {
+    fill(intervals, signal, sum, host);
   }
-  return intervals;
+  return {std::move(intervals), host.input(other_loads)};
 }
 
 }  // namespace evidence

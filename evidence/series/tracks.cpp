@@ -8,6 +8,7 @@ namespace evidence {
 namespace {
 
 constexpr double negligible_share = 0.02;
+constexpr double most_early_share = 0.25;  // of the time between two rows
 constexpr double rounding = 1e-9;
 // Two series that take over from one another share an interval or two, in which their means may differ.
 constexpr std::size_t handover_intervals = 2;
@@ -26,9 +27,15 @@ model::Intervals common_intervals(const std::vector<const std::vector<Stretch>*>
   std::ranges::sort(all, {}, [](const Stretch& one) { return std::pair{one.bin, -one.length}; });
 
   model::Intervals intervals;
+  base::Date first_bin = base::Date::min();
   base::Date end = base::Date::min();
   for (const auto& stretch : all) {
-    if (stretch.bin >= end) {
+    // A row that comes a little early may fall into the interval's last bins, and is still the next row.
+    const auto is_early = [&] {
+      return stretch.bin > first_bin && stretch.start + most_early_share * stretch.length >= intervals.back().end();
+    };
+    if (stretch.bin >= end || is_early()) {
+      first_bin = stretch.bin;
       const double bins = std::max(std::round(stretch.length / grid.bin), 1.0);
       end = std::min(stretch.bin + (bins - 0.5) * grid.bin, grid.end_of_span(stretch.bin));
       intervals.emplace_back(stretch.start, stretch.length);

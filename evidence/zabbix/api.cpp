@@ -6,8 +6,9 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "evidence/fleet.hpp"
+#include "evidence/source.hpp"
 #include "formats/quoting.hpp"
+#include "model/rollout/fleet.hpp"
 
 namespace evidence {
 namespace {
@@ -69,7 +70,7 @@ std::vector<ZabbixHost> zabbix_hosts(const ZabbixApi::Call& call, formats::JsonI
     }
     hosts.push_back({row.at("hostid").get<std::string>(), row.at("host").get<std::string>(), base::join(values, ", ")});
   });
-  if (hosts.size() > model::Fleet::most_hosts) throw std::runtime_error{too_many_hosts().what()};
+  require_few_enough_hosts(hosts.size());
   return hosts;
 }
 

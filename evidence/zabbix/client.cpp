@@ -1,18 +1,14 @@
 #include "evidence/zabbix/client.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "evidence/secret_file.hpp"
 
 namespace evidence {
 namespace {
 
-constexpr long zabbix_connect_seconds = 10;
-constexpr long zabbix_answer_seconds = 130;
-constexpr std::size_t largest_zabbix_answer = std::size_t{32} << 20U;
+// Parsed, an answer takes up to 30 times its size.
+constexpr std::size_t largest_zabbix_answer = std::size_t{8} << 20U;
 
 constexpr std::pair oldest_zabbix{6, 0};
 // The header came with 6.4, and "auth" went with 7.2. Apache often drops the header, and 7.0 logs each "auth".
@@ -42,6 +38,7 @@ std::string text_at(const formats::JsonInput& object, const char* name) {
 
 // Of a reply that is not the API's.
 std::string_view fault_in(const http::Client::Response& reply) {
+  if (reply.status == 429) return "Zabbix's web server is busy, and stayed so";
   if (reply.status >= 500) return "Zabbix's frontend failed; see its log";
   if (reply.status == 401 || reply.status == 403) return "the web server in front of Zabbix refused the request";
   if (reply.status / 100 == 3) return "--zabbix.url leads to a redirect, which is not followed";
@@ -55,11 +52,7 @@ ZabbixClient::ZabbixClient(const ZabbixOptions& options)
     : url_{endpoint_of(options)}, token_{zabbix_token_in(*options.token_file)} {
   http_.will_send(token_);
   http_.add_header("Content-Type: application/json-rpc");
-  http_.set(CURLOPT_CONNECTTIMEOUT, zabbix_connect_seconds);
-  http_.set(CURLOPT_TIMEOUT, zabbix_answer_seconds);
-  http_.set(CURLOPT_ACCEPT_ENCODING, "");
-  http_.set(CURLOPT_USERAGENT, options.user_agent.c_str());
-  if (options.ca_file) http_.set(CURLOPT_CAINFO, options.ca_file->c_str());
+  set_up(http_, options);
   place_token();
 }
 
@@ -80,14 +73,16 @@ void ZabbixClient::place_token() {
 }
 
 formats::JsonInput ZabbixClient::call(const std::string& method, const formats::JsonInput& parameters) {
-  spdlog::debug("asking Zabbix for {}", method);
   auto request = envelope_;
   request["method"] = method;
   request["params"] = parameters;
   http::Client::Response reply;
   try {
-    reply = http_.post(url_, request.dump(-1, ' ', false, formats::JsonInput::error_handler_t::replace),
-                       largest_zabbix_answer);
+    const auto body = request.dump(-1, ' ', false, formats::JsonInput::error_handler_t::replace);
+    Backoff backoff;
+    do {
+      reply = http_.post(url_, body, largest_zabbix_answer);
+    } while (backoff.waits_after(reply));
   } catch (const http::LoginInClear& error) {
     throw base::ParseError{std::string{"--zabbix.url: "} + error.what()};
   } catch (const std::runtime_error& error) {

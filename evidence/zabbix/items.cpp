@@ -1,22 +1,30 @@
 #include "evidence/zabbix/items.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.hpp"
+#include "evidence/series/signals.hpp"
 #include "formats/quoting.hpp"
 #include "model/history/patch_level.hpp"
-#include "model/work/source.hpp"
 
 namespace evidence {
 namespace {
 
 using ItemSet = ZabbixItems::Set;
 
+// The keys that count work in the stock templates, the best first.
+constexpr std::array stock_loads{"pgsql.dbstat.sum.xact_commit.rate",
+                                 "pgsql.dbstat.xact_commit.rate",
+                                 "mysql.questions.rate",
+                                 "mariadb.questions.rate",
+                                 "redis.stats.total_commands_processed",
+                                 "haproxy.frontend.req_rate",
+                                 "nginx.requests.total.rate"};
+
 std::optional<Part> cpu_part_called(std::string_view mode) {
   if (mode == "interrupt") return Part::irq;
-  const auto part = mode == "guest_nice" ? Part::guest_nice : base::named<Part>(mode);
-  return part && base::row_of(*part).quantity == Quantity::cpu_time ? part : std::nullopt;
+  const auto part = base::named<Part>(mode);
+  return part && quantity_of(*part) == Quantity::cpu_time ? part : std::nullopt;
 }
 
 // system.cpu.util[CPU,MODE,PERIOD]. The bare key is all CPU time in the stock templates, which work it out from idle
@@ -47,7 +55,7 @@ std::vector<ItemSet> cpu_sets_among(const std::vector<ZabbixItem>& items) {
   return sets;
 }
 
-// Our template's work in each unit, and then the stock templates' for PostgreSQL and MySQL.
+// Our template's work in each unit, and then the stock templates'.
 std::vector<ItemSet> load_sets_among(const std::vector<ZabbixItem>& items) {
   const auto matching = [&](const auto& is_wanted) {
     ItemSet set;
@@ -57,17 +65,12 @@ std::vector<ItemSet> load_sets_among(const std::vector<ZabbixItem>& items) {
     return set;
   };
   std::vector<ItemSet> sets;
-  // A pooler or a proxy counts the same work again, so only one source is read.
-  for (const auto* source : {"postgres", "mysql", "redis", "app", "pgbouncer", "haproxy", "nginx"}) {
-    for (const auto unit : base::all_of<model::Unit>()) {
-      sets.push_back(matching([&](const ItemKey& key) {
-        return key.name == "mitigation.work" && key[0] == source && key[2] == base::name_of(unit);
-      }));
-    }
+  for (const auto& load : own_loads_best_first()) {
+    sets.push_back(matching([&](const ItemKey& key) {
+      return key.name == "mitigation.work" && key[0] == load.first && key[2] == load.second;
+    }));
   }
-  for (const auto* name :
-       {"pgsql.dbstat.sum.xact_commit.rate", "pgsql.dbstat.xact_commit.rate", "mysql.questions.rate"})
-    sets.push_back(matching([&](const ItemKey& key) { return key.name == name; }));
+  for (const auto* name : stock_loads) sets.push_back(matching([&](const ItemKey& key) { return key.name == name; }));
   std::erase_if(sets, [](const ItemSet& set) { return set.empty(); });
   return sets;
 }
@@ -105,21 +108,17 @@ ItemKey::ItemKey(std::string_view key) : name{key.substr(0, key.find('['))} {
   }
 }
 
-bool tells_cpu_time(Part part) { return part == Part::system || part == Part::idle; }
-
-double number_in(const ZabbixItem& item, const std::string& text) {
+std::optional<double> number_in(const std::string& text) {
   const auto number = base::to_number<double>(text);
-  if (!number || !std::isfinite(*number) || *number < 0)
-    throw base::ParseError{
-        fmt::format("{} has a value that is negative, or is no number", formats::in_quotes(item.key))};
-  return *number;
+  return number ? as_measured(*number) : std::nullopt;
 }
 
 ZabbixItems items_of(ZabbixApi& api, const ZabbixHost& host, const std::set<std::string>& load) {
   ZabbixItems items{.is_load_given = !load.empty()};
   std::vector<ZabbixItem> numbers;
-  for (const auto& item : api.items(host, {"system.cpu.util", "system.uname", "system.boottime", "mitigation.",
-                                           "pgsql.dbstat.", "mysql.questions"})) {
+  std::vector<std::string> starts{"system.cpu.util", "system.uname", "system.boottime", "mitigation."};
+  starts.insert(starts.end(), stock_loads.begin(), stock_loads.end());
+  for (const auto& item : api.items(host, starts)) {
     if (item.is_number()) numbers.push_back(item);
     if (item.key == "system.uname") items.levels.push_back({item});
     if (item.key == "system.boottime") items.boot_time = item;

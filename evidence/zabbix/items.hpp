@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evidence/csv/vocabulary.hpp"
+#include "evidence/series/part.hpp"
 #include "evidence/zabbix/api.hpp"
 
 // What a host's items mean, by their keys in Zabbix's stock templates and in ours. What is wrong with the host is a
@@ -15,7 +15,7 @@ struct ZabbixItems {
   };
   using Set = std::vector<Measure>;  // items that are read together
 
-  struct Level {
+  struct LevelItem {
     ZabbixItem item;
     const char* fact = nullptr;  // that its value is, or none for uname's line
   };
@@ -24,7 +24,7 @@ struct ZabbixItems {
   std::vector<Set> load;  // the same
   bool is_load_given = false;
   Set disks;
-  std::vector<Level> levels;
+  std::vector<LevelItem> levels;
   std::optional<ZabbixItem> boot_time;
 };
 
@@ -44,10 +44,7 @@ struct ItemKey {
   std::vector<std::string> parameters;
 };
 
-// Whether a comparison can do with this part alone.
-bool tells_cpu_time(Part part);
-
-// A value of this item, which must be a number and not negative.
-double number_in(const ZabbixItem& item, const std::string& text);
+// Nothing for a value that no item of CPU time, work or time can have.
+std::optional<double> number_in(const std::string& text);
 
 }  // namespace evidence

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "formats/dates.hpp"
 #include "formats/quoting.hpp"
 
 namespace evidence {
 namespace {
-
-constexpr std::size_t most_zabbix_epochs = 1000;
 
 // One epoch for each value, in order.
 model::History sightings_of(ZabbixApi& api, const ZabbixItems& items, std::vector<std::string>& keys) {
@@ -30,7 +29,9 @@ std::vector<base::Date> boots_in(ZabbixApi& api, const ZabbixItem& item, model::
   std::vector<base::Date> boots;
   std::optional<base::Date> last_seen;
   const auto see = [&](base::Date date, const std::string& text) {
-    const base::Date boot{base::Seconds{number_in(item, text)}};
+    const auto seconds = number_in(text);
+    if (!seconds) return;
+    const base::Date boot{base::Seconds{*seconds}};
     // The value moves whenever the clock is set. After a reboot it is later than the previous sample.
     const bool is_new = !last_seen || (boot > *last_seen && boot > boots.back() + std::chrono::minutes{1});
     if (boot > date + std::chrono::hours{2}) return;
@@ -66,12 +67,6 @@ model::History unrecorded_epochs(std::vector<base::Date> boots, const model::His
 
 }  // namespace
 
-model::History ZabbixKernels::all() const {
-  auto epochs = unrecorded;
-  epochs.insert(epochs.end(), recorded.begin(), recorded.end());
-  return epochs;
-}
-
 model::PatchLevel level_in_uname(std::string_view text) {
   // The system, the host's name, the release, some words of the build, and the machine.
   const auto words = base::words(text);
@@ -82,30 +77,27 @@ model::PatchLevel level_in_uname(std::string_view text) {
   return level;
 }
 
-ZabbixKernels kernels_in(ZabbixApi& api, const ZabbixItems& items, std::optional<base::Date> patched_at,
-                         const model::CompareSettings& settings) {
-  ZabbixKernels kernels;
+void read_patch_levels(ZabbixApi& api, const ZabbixItems& items, const Question& question, Host& host) {
   std::vector<std::string> keys;
   const auto sightings = sightings_of(api, items, keys);
-  model::extend(kernels.recorded, sightings);
-  if (!keys.empty()) kernels.notes.push_back(fmt::format("The patch level is from {}.", formats::quoted_list(keys)));
+  model::extend(host.epochs, sightings);
+  if (!keys.empty()) host.notes.push_back(fmt::format("The patch level is from {}.", formats::quoted_list(keys)));
 
-  std::vector<base::Date> boots;
-  if (items.boot_time) {
-    auto span = ZabbixApi::all_time;
-    if (!patched_at && !kernels.recorded.empty()) patched_at = kernels.recorded.back().start;
-    if (patched_at) span.from = model::windows_around(*patched_at, {}, settings).earlier.from;
-    boots = boots_in(api, *items.boot_time, span);
+  auto span = ZabbixApi::all_time;
+  if (question.patched_at || !host.epochs.empty()) {
+    const auto patched_at = question.patched_at ? *question.patched_at : host.epochs.back().start;
+    span.from = model::windows_around(patched_at, {}, question.settings).earlier.from;
   }
-  if (std::max(boots.size(), kernels.recorded.size()) > most_zabbix_epochs)
-    throw base::ParseError{"the kernel or the boot time changes more than 1,000 times; is this more than one host?"};
-  if (boots.empty()) return kernels;
+  const auto boots = items.boot_time ? boots_in(api, *items.boot_time, span) : std::vector<base::Date>{};
+  start_at_boots(host.epochs, sightings, boots);
+  host.earlier_boots = unrecorded_epochs(boots, host.epochs);
 
-  kernels.last_boot = boots.back();
-  kernels.notes.push_back(fmt::format("Reboots are from {}.", formats::in_quotes(items.boot_time->key)));
-  start_at_boots(kernels.recorded, sightings, boots);
-  kernels.unrecorded = unrecorded_epochs(boots, kernels.recorded);
-  return kernels;
+  host.why_no_patch = host.epochs.empty() ? "Zabbix has no system.uname for this host"
+                                          : fmt::format("Zabbix shows no change of kernel since {} UTC",
+                                                        formats::date_text(host.epochs.front().start));
+  if (boots.empty()) return;
+  host.why_no_patch += fmt::format(", and the host last booted at {} UTC", formats::date_text(boots.back()));
+  host.notes.push_back(fmt::format("Reboots are from {}.", formats::in_quotes(items.boot_time->key)));
 }
 
 }  // namespace evidence

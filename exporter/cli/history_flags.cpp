@@ -32,7 +32,7 @@ CLI::Option* add_csv_flags(CLI::App& report, evidence::CsvOptions& csv) {
       ->needs(file);
   add_optional(report, {"--csv.cpus", "N", "", "How many CPUs the CPU time is summed over"}, csv.cpus, parse_cpu_count)
       ->needs(file);
-  add_optional(report, {"--csv.load-unit", "UNIT", "", "rate or counter, where the file does not show it"},
+  add_optional(report, {"--csv.load-unit", "UNIT", "", "rate, counter or count, where the file does not show it"},
                csv.load_unit, parse_choice<evidence::LoadUnit>)
       ->needs(file);
   add_optional(report, {"--csv.utc-offset", "OFFSET", "", "Of times without a zone, as in +01:00"}, csv.utc_offset,
@@ -48,9 +48,8 @@ CLI::Option* add_csv_flags(CLI::App& report, evidence::CsvOptions& csv) {
 }
 
 CLI::Option* add_prometheus_flags(CLI::App& report, evidence::PrometheusOptions& options) {
-  auto* url =
-      add_optional(report, {"--prometheus.url", "URL", "", "Read node_exporter's and postgres_exporter's series"},
-                   options.url, as_given);
+  auto* url = add_optional(report, {"--prometheus.url", "URL", "", "Read node_exporter's series, or else ours"},
+                           options.url, as_given);
   add_value(report, {"--prometheus.selector", "MATCHERS", "", "Which hosts, as in instance=\"db1:9100\""},
             options.selector, evidence::parse_selector)
       ->needs(url);
@@ -58,8 +57,7 @@ CLI::Option* add_prometheus_flags(CLI::App& report, evidence::PrometheusOptions&
                {"--prometheus.postgres-selector", "MATCHERS", "", "Which postgres_exporter, if not that host's"},
                options.postgres_selector, evidence::parse_selector)
       ->needs(url);
-  add_optional(report,
-               {"--prometheus.load", "SERIES", "", "Any series or query that counts the work, in PostgreSQL's place"},
+  add_optional(report, {"--prometheus.load", "SERIES", "", "Any series or query that counts the host's work"},
                options.load, as_given)
       ->needs(url);
   auto* user = add_optional(report, {"--prometheus.username", "NAME", "", "For basic authentication"}, options.username,
@@ -144,17 +142,13 @@ void add_rollout(CLI::App& app, Settings& settings) {
                             [&settings](const std::string& name) { settings.zabbix.groups.insert(name); });
   zabbix->needs(groups->trigger_on_parse()->needs(zabbix));
   add_optional(rollout, {"--group-by", "LABEL", "", "Judge each value of this label, tag or column apart, as in role"},
-               settings.csv.group_column, as_given);
+               settings.group_by, as_given);
   rollout.callback([&settings] {
     settings.command = Command::rollout;
-    settings.csv.is_fleet = true;
-    const auto& label = settings.prometheus.group_label = settings.zabbix.group_tag = settings.csv.group_column;
     if (settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url) {
       throw base::ParseError{
           "rollout reads a fleet from --prometheus.url URL, --zabbix.url URL or --csv FILE; give one"};
     }
-    if (settings.prometheus.url && label && !evidence::is_label_name(*label))
-      throw base::ParseError{"--group-by: expected the name of one label, as in role"};
   });
 }
 

@@ -5,10 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "base/errors.hpp"
-#include "evidence/csv/csv.hpp"
-#include "evidence/prometheus/prometheus.hpp"
-#include "evidence/zabbix/zabbix.hpp"
+#include "exporter/commands/gathering.hpp"
 #include "exporter/commands/history.hpp"
 #include "exporter/render/report/report.hpp"
 #include "exporter/render/terminal/terminal.hpp"
@@ -20,22 +17,6 @@ namespace {
 
 bool reads_history(const Settings& settings) {
   return settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url;
-}
-
-std::optional<model::Evidence> gather_evidence(const Settings& settings) {
-  if (reads_history(settings)) return evidence_from_history(settings);
-  if (settings.compare.load)
-    throw base::ParseError{"--compare.load chooses among the history's sources; here the load is tps"};
-  if (settings.zabbix.url)
-    return evidence::evidence_from_zabbix(settings.zabbix, settings.patched_at, settings.compare);
-  auto evidence = !settings.prometheus.url
-                      ? evidence::evidence_from_csv(settings.csv, settings.patched_at, settings.compare)
-                      : evidence::evidence_from_prometheus(settings.prometheus, settings.patched_at, settings.compare);
-  if (evidence) return evidence;
-  // Unlike the history, these sources miss most kinds of patch, so seeing none says little.
-  throw base::ParseError{std::string{!settings.prometheus.url ? "the file has no kernel column that changes"
-                                                              : "node_uname_info shows no change of kernel"} +
-                         "; say when the patch was with --patched-at"};
 }
 
 // A history does not hold its host's name.
@@ -57,7 +38,7 @@ std::string written_without_a_patch(const std::string& host, ReportFormat format
 }  // namespace
 
 model::Verdict report(const Settings& settings) {
-  auto evidence = gather_evidence(settings);
+  auto evidence = reads_history(settings) ? evidence_from_history(settings) : gather_host(settings);
   if (!evidence) {
     std::cout << written_without_a_patch(os::host_name(), settings.report_format);
     return model::Verdict::inconclusive;

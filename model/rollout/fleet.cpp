@@ -80,7 +80,6 @@ std::set<int> FleetHost::other_patch_days(const CompareSettings& settings) const
 }
 
 std::optional<Span> Fleet::find_rollout(std::optional<Date> begun, const CompareSettings& settings) {
-  std::ranges::sort(hosts, {}, &FleetHost::name);
   for (auto& host : hosts) {
     if (host.epochs.empty() && !host.problem) host.problem = "its kernel is not known";
     if (host.problem) continue;

@@ -3,6 +3,8 @@
 #include "base/errors.hpp"
 #include "evidence/csv/csv.hpp"
 #include "evidence/csv/numbers.hpp"
+#include "evidence/csv/vocabulary.hpp"
+#include "evidence/gather.hpp"
 #include "evidence/prometheus/selector.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
@@ -77,7 +79,7 @@ TEST_CASE("a name is known with the words that tools put around it, and not wher
       {"system.cpu.util[,system,avg1]", "system"},
       {"system.cpu.util", "cpu"},
       {"node_cpu_seconds_total{cpu=\"0\",mode=\"softirq\"}", "softirq"},
-      {"Linux: CPU guest nice time", "guest nice"},
+      {"Linux: CPU guest nice time", "guest_nice"},
       {"CPUUtilization", "cpu"},
       {"Percentage CPU", "cpu"},
       {"MySQL: Queries per second", "tps"},
@@ -107,8 +109,10 @@ TEST_CASE("a damaged CSV file gives an error that names it, or evidence that can
     CAPTURE(text);
     folder.write("data.csv", text);
     try {
+      evidence::Observer quiet;
+      const evidence::Question question{.patched_at = on(6 * hour), .settings = usual_windows, .observer = &quiet};
       const auto evidence =
-          evidence::evidence_from_csv({{folder.path() / "data.csv"}}, on(6 * hour), usual_windows).value();
+          evidence::gather_host(*evidence::csv_source({{folder.path() / "data.csv"}}, question), question);
       CHECK(model::compare(evidence.intervals, evidence.windows, evidence.latest, usual_windows).verdict !=
             model::Verdict::unchanged);
     } catch (const std::runtime_error& error) {
@@ -125,5 +129,7 @@ TEST_CASE("a selector is matchers and nothing else, and a server's label stays t
   CAPTURE(text);
   CHECK_THROWS_AS(evidence::parse_selector(text), base::ParseError);
   CHECK(evidence::label_is("instance", "a\"}\\\n") == R"(instance="a\"}\\\n",)");
-  CHECK(evidence::same_host_as("db1.example:9100") == R"(instance=~"db1\\.example(:[0-9]+)?",)");
+  CHECK(evidence::label_is_any_of("instance", {"db1.example", "db2"}, "(:1)?") ==
+        R"(instance=~"(db1\\.example|db2)(:1)?",)");
+  CHECK(evidence::parse_selector(R"(k8s.cluster.name=prod,"a b"="c")") == R"("k8s.cluster.name"="prod","a b"="c",)");
 }

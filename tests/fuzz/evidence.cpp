@@ -4,9 +4,8 @@
 #include "collectors/excerpts.hpp"
 #include "evidence/csv/csv.hpp"
 #include "evidence/csv/numbers.hpp"
-#include "evidence/prometheus/api.hpp"
+#include "evidence/gather.hpp"
 #include "evidence/prometheus/prometheus.hpp"
-#include "evidence/zabbix/api.hpp"
 #include "evidence/zabbix/zabbix.hpp"
 #include "exporter/files/check_file.hpp"
 #include "exporter/files/diagnosis_file.hpp"
@@ -46,6 +45,29 @@ void use_history(const model::History& parsed, std::string_view input) {
   require(is_utf8(exporter::epochs_json(history, load, 0)), "JSON is valid UTF-8");
 }
 
+void show(const model::Fleet& fleet, std::string_view input) {
+  const model::Rollout rollout{fleet, windows};
+  require_presentable(exporter::rollout_text(rollout, false), input);
+  require_presentable(exporter::rollout_page(rollout), input);
+  require(is_utf8(exporter::rollout_json(rollout)), "JSON is valid UTF-8");
+  require(!fleet.input.is_partial() || rollout.outcome.decision != model::Decision::go, "partial data clear no patch");
+}
+
+// As one host, and then as a fleet.
+void read_source(std::string_view input, std::optional<base::Date> patched_at,
+                 const std::function<std::unique_ptr<evidence::Source>(const evidence::Question&)>& open) {
+  evidence::Observer quiet;
+  evidence::Question question{.patched_at = patched_at, .settings = windows, .observer = &quiet};
+  std::optional<model::Evidence> host;
+  accepts<std::runtime_error>([&] { host = evidence::gather_host(*open(question), question); });
+  report(std::move(host), input);
+
+  question.is_of_fleet = true;
+  model::Fleet fleet;
+  if (accepts<std::runtime_error>([&] { fleet = evidence::gather_fleet(*open(question), question); }))
+    show(fleet, input);
+}
+
 }  // namespace
 
 void csv(std::string_view input) {
@@ -59,22 +81,9 @@ void csv(std::string_view input) {
   static const Scratch folder;
   folder.write("input", input);
   // The input's length decides whether the user says when the patch was.
-  const auto patched_at = input.size() % 2 == 0 ? std::optional{on(0)} : std::nullopt;
-  std::optional<model::Evidence> evidence;
-  accepts<std::runtime_error>(
-      [&] { evidence = evidence::evidence_from_csv({{folder.path() / "input"}}, patched_at, windows); });
-  report(std::move(evidence), input);
-
-  model::Fleet fleet;
-  if (!accepts<std::runtime_error>([&] {
-        fleet = evidence::fleet_from_csv({.paths = {folder.path() / "input"}, .is_fleet = true}, patched_at, windows);
-      })) {
-    return;
-  }
-  const model::Rollout rollout{fleet, windows};
-  require_presentable(exporter::rollout_text(rollout, false), input);
-  require_presentable(exporter::rollout_page(rollout), input);
-  require(is_utf8(exporter::rollout_json(rollout)), "JSON is valid UTF-8");
+  read_source(
+      input, input.size() % 2 == 0 ? std::optional{on(0)} : std::nullopt,
+      [](const evidence::Question& question) { return evidence::csv_source({{folder.path() / "input"}}, question); });
 }
 
 void stored(std::string_view input) {
@@ -96,31 +105,32 @@ void stored(std::string_view input) {
   if (accepts([&] { history = exporter::parse_archive(input); })) use_history(history, input);
 }
 
-// Each line answers one request, and the last all that are left.
+// Each line is a word, a space and an answer. A request gets the first answer whose word is in its path or its query.
 void prometheus(std::string_view input) {
-  auto rest = input;
-  evidence::PrometheusApi api{
-      [&](const std::string& /*path*/, const evidence::PrometheusClient::Parameters& /*query*/) {
-        const auto [line, later] = base::cut(rest, '\n');
-        if (!later.empty()) rest = later;
-        return evidence::PrometheusClient::Answer{200, std::string{line}};
-      }};
-  std::optional<model::Evidence> evidence;
-  accepts<std::runtime_error>([&] { evidence = evidence::evidence_from_prometheus(api, {}, on(0), windows); });
-  report(std::move(evidence), input);
+  const auto get = [&](const std::string& path, const evidence::PrometheusClient::Parameters& parameters) {
+    for (const auto line : base::lines(input)) {
+      const auto [word, answer] = base::cut(line, ' ');
+      if (base::contains(path + parameters.front().second, word))
+        return evidence::PrometheusClient::Answer{200, std::string{answer}};
+    }
+    return evidence::PrometheusClient::Answer{
+        200, path.ends_with("values") ? R"({"data":[]})" : R"({"data":{"result":[]}})"};
+  };
+  const evidence::PrometheusOptions options;
+  read_source(input, on(0),
+              [&](const evidence::Question& question) { return evidence::prometheus_source(options, question, get); });
 }
 
 // The input is an object with each method's result.
 void zabbix(std::string_view input) {
-  std::optional<model::Evidence> evidence;
-  accepts<std::runtime_error>([&] {
-    const auto results = formats::parse_json(input);
-    evidence::ZabbixApi api{[&](const std::string& method, const formats::JsonInput& /*parameters*/) {
-      return results.contains(method) ? results[method] : formats::JsonInput::array();
-    }};
-    evidence = evidence::evidence_from_zabbix(api, {}, on(0), windows);
-  });
-  report(std::move(evidence), input);
+  formats::JsonInput results;
+  if (!accepts([&] { results = formats::parse_json(input); })) return;
+  const auto call = [&](const std::string& method, const formats::JsonInput& /*parameters*/) {
+    return results.contains(method) ? results[method] : formats::JsonInput::array();
+  };
+  const evidence::ZabbixOptions options;
+  read_source(input, on(0),
+              [&](const evidence::Question& question) { return evidence::zabbix_source(options, question, call); });
 }
 
 }  // namespace fuzz

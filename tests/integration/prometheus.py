@@ -2,8 +2,11 @@
 import json
 import re
 import subprocess
+import threading
 import urllib.error
 import urllib.parse
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import yaml
 from support import ENVIRONMENT, ROOT, free_port, open_url, program, wait_for
@@ -97,3 +100,42 @@ def ask(address, path, **parameters):
             return json.load(response)["data"]
     except urllib.error.HTTPError as error:
         raise AssertionError(f"{parameters}: {error.read().decode()}") from None
+
+
+class Gateway:
+    """Stands in front of a real server, as Thanos, Mimir or a proxy would.
+
+    `rule` gets a request's parameters and a function that passes it on, and returns a status and a body.
+    """
+
+    def __init__(self, address, rule):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                url = urllib.parse.urlsplit(self.path)
+                asked = dict(urllib.parse.parse_qsl(url.query))
+
+                def pass_on(parameters=asked):
+                    with open_url(
+                        f"http://{address}{url.path}?{urllib.parse.urlencode(parameters)}", timeout=60
+                    ) as reply:
+                        return json.load(reply)
+
+                status, body = rule(asked, pass_on)
+                self.send_response(status)
+                self.end_headers()
+                with suppress(ConnectionError):  # the client hangs up on a reply that is too large
+                    self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+            def log_message(self, *_):
+                pass
+
+        self.server = HTTPServer(("127.0.0.1", 0), Handler)
+        self.flag = f"--prometheus.url=127.0.0.1:{self.server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self.server.serve_forever, args=[0.02]).start()
+        return self.flag
+
+    def __exit__(self, *_):
+        self.server.shutdown()
+        self.server.server_close()

@@ -94,3 +94,21 @@ def counters_of(hosts, step, labels=lambda host: ""):
                 series[name][row["time"]] = totals[row["kernel"], name]
                 totals[row["kernel"], name] += rate * step
     return series
+
+
+def counter_of(rows, step, share=1):
+    """Of the rows' work, by time. A reboot sets it back to 0."""
+    totals, values = defaultdict(float), {}
+    for row in rows:
+        values[row["time"]] = round(totals[row["kernel"]])
+        totals[row["kernel"]] += share * row["tps"] * step
+    return values
+
+
+def node_series_of(rows, step, labels):
+    """What a node_exporter with these labels would have shown."""
+    return {
+        name.replace('instance="node:9100"', labels): values
+        for name, values in counters_of({"node": rows}, step).items()
+        if name.startswith("node_")
+    }

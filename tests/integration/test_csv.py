@@ -12,8 +12,12 @@ CLEAN = to_csv(ROWS)
 AT_PATCH = f"--patched-at={PATCHED_AT}"
 
 
+def idle_in(row):
+    return round(100 - row["system"] - row["user"] - row["steal"], 2)
+
+
 def lines_of(template, rows=ROWS):
-    return "".join(template.format(**row, date=spelled(row["time"], "%F %T")) + "\n" for row in rows)
+    return "".join(template.format(**row, date=spelled(row["time"], "%F %T"), idle=idle_in(row)) + "\n" for row in rows)
 
 
 def changed_line(number, old, new):
@@ -128,7 +132,7 @@ def test_sars_export_has_its_own_meanings(report):
         "db1;-1;2026-01-05 00:00:00 UTC;LINUX-RESTART\t(2 CPU)\n"
         "# hostname;interval;timestamp;CPU;%user;%nice;%system;%iowait;%steal;%idle\n"
         + lines_of(
-            "db1;7200;{date} UTC;-1;{system};{system};{system};0.00;{steal};50.00\ndb1;7200;{date} UTC;0;1;1;1;1;1;1"
+            "db1;7200;{date} UTC;-1;{system};{system};{system};0.00;{steal};{idle}\ndb1;7200;{date} UTC;0;1;1;1;1;1;1"
         )
         + "db1;-1;2026-01-09 00:00:00 UTC;LINUX-RESTART\t(2 CPU)\n"
         "# hostname;interval;timestamp;tps;rtps;wtps\n"
@@ -155,8 +159,8 @@ MISTAKES = {
     "line 2 is longer than 1 MiB": 'time,system\n"' + 1100000 * "x",
     "--csv.date-order": to_csv(EARLY, time=lambda time: spelled(time, "%d/%m/%Y %H:%M")),
     "--csv.decimal-mark": 'time,tps\n1767916800,"1,234"\n',
-    'line 3: "host" is "db2" here and "db1" above': "time,host,system\n1767916800,db1,3\n1767916800,db2,4\n",
-    'columns 2 and 3 are both called "System"': "time,system,System\n1767916800,3,4\n",
+    'two columns are called "sys", and disagree': "time,kernel,sys,sys\n1767913200,a,3,4\n1767916800,b,3,4\n",
+    'two columns are called "system", and disagree': "time,kernel,system,system\n1767913200,a,3,4\n1767916800,b,3,4\n",
     '"Sys", "system" could each be system': "time,kernel,system,Sys\n1767913200,a,3,4\n1767916800,b,3,4\n",
     'no name in it is known as CPU time; it has "tps", "load"': "time,load,tps\n1767916800,3,4\n",
     'user time alone does not show what the kernel costs; it has "Busy User"': "time,Busy User\n1767916800,3\n",

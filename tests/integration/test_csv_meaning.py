@@ -52,6 +52,7 @@ SAME = {
                 "system.cpu.util[,user]": share("user", 0.5),
                 "%nice": share("user", 0.25),
                 "usage_guest": share("user", 0.25),
+                "idle": idle(),
                 "QPS": share("tps"),
             }
         )
@@ -142,12 +143,66 @@ def test_the_report_says_what_it_read(report, run):
     }
     found = report(table(columns))
     used = {"system": ["system", "irq"], "cpu": ["system", "irq", "user"], "tps": ["tps"]}
-    assert (found["host"], found["input"]) == ("db1", {"used": used, "ignored": ["QPS", "<b>"], "notes": []})
+    assert (found["host"], found["input"]) == (
+        "db1",
+        {"used": used, "ignored": ["QPS", "<b>"], "notes": [], "gaps": []},
+    )
     text, page = (
         run("report", "--csv=-", *FLAGS, f"--format={form}", input=table(columns)).stdout for form in ("text", "html")
     )
     assert 'System time is from "system", "irq".' in text and 'It ignored "QPS", "<b>".' in text
     assert "&#60;b&#62;" in page.partition("What was read")[2]
+
+
+def waiting(row):
+    """It rises at the patch, and is no work."""
+    return 9 if row["time"] >= PATCHED_AT else 1
+
+
+def on_one_side(name, is_after):
+    return lambda row: row[name] if (row["time"] >= PATCHED_AT) == is_after else ""
+
+
+NOT_BUSY = {"iowait": waiting, "idle": lambda row: idle()(row) - waiting(row)}
+UTILIZATION = {
+    "CPU utilization": lambda row: row["system"] + row["user"] + waiting(row),
+    "CPU system time": share("system"),
+    "CPU iowait time": waiting,
+    "tps": share("tps"),
+}
+BY_NAME = [{**row, "label": name} for row in ROWS for name in PLAIN]
+PARTS = {
+    "guests inside user time": table({**PLAIN, "guest": share("user", 0.9), **NOT_BUSY}),
+    "guests beside user time": table({**PLAIN, "user": share("user", 0.7), "guest": share("user", 0.3), **NOT_BUSY}),
+    "more guests than user time": table({**PLAIN, "user": share("user", 0.3), "guest": share("user", 0.7)}),
+    "waiting inside a utilization": table(UTILIZATION),
+    "waiting inside a utilization, with idle time": table({**UTILIZATION, "CPU idle time": NOT_BUSY["idle"]}),
+    "a mode called other": table({**PLAIN, "user": share("user", 0.6), "Busy Other": share("user", 0.4)}),
+    "a mode of no known name": table({**PLAIN, "user": share("user", 0.6), "Batch": share("user", 0.4), **NOT_BUSY}),
+    "names in a column called query": table({"query": label, "value": lambda row: row[row["label"]]}, BY_NAME),
+    "a series that is split at the reboot": table(
+        {**PLAIN, "system": on_one_side("system", False), "second": on_one_side("system", True)}
+    ).replace('"second"', '"system"'),
+}
+
+
+@pytest.mark.parametrize("form", PARTS)
+def test_each_part_of_the_cpu_time_counts_once(report, form):
+    assert_same(report(PARTS[form]), report(table(PLAIN)))
+
+
+def test_guests_that_user_time_may_or_may_not_hold_are_asked_about(run):
+    done = run("report", "--csv=-", *FLAGS, input=table({**PLAIN, "guest": share("user", 0.5)}))
+    assert done.returncode == 1 and '"user" may or may not hold "guest"' in done.stderr
+
+
+def test_a_count_for_each_row_goes_by_the_rows_period(report, run):
+    halves = [{**row, "time": row["time"] + at, "seconds": 1800} for row in ROWS[96:] for at in (0, 1800)]
+    rows = [{**row, "seconds": 3600} for row in ROWS[:96]] + halves
+    text = table({**CPU, "transactions": lambda row: row["tps"] * row["seconds"]}, rows)
+    done = run("report", "--csv=-", *FLAGS, input=text)
+    assert done.returncode == 1 and "--csv.load-unit count" in done.stderr
+    assert_same(report(text, "--csv.load-unit=count"), report(table(PLAIN, rows)), 0.01)
 
 
 def test_counters_become_rates(report):
@@ -180,6 +235,18 @@ def test_hourly_rows_count_for_as_long_as_minutely_ones(report):
     found, clean = report(table(PLAIN, ROWS[:30] + minutely(ROWS[30:]))), report(table(PLAIN))
     assert found["windows"]["before"]["data_seconds"] == pytest.approx(4 * DAY, rel=0.01)
     assert found["signals"]["tps"]["before"] == pytest.approx(clean["signals"]["tps"]["before"], rel=0.005)
+
+
+@pytest.mark.parametrize("step, early", [(DAY, 1), (DAY, 7200), (6 * 3600, 1), (3600, 1)])
+@pytest.mark.parametrize("given_early", [0, 600])
+def test_a_row_that_comes_a_little_early_is_a_row_of_its_own(answer, tmp_path, step, early, given_early):
+    rows = list(simulate(step=step))
+    for row in rows[2::3]:
+        row["time"] -= early * (abs(row["time"] - PATCHED_AT + 3 * DAY) < 3 * DAY)
+    (tmp_path / "host.csv").write_text(table(PLAIN, rows))
+    found = answer("report", f"--csv={tmp_path}/host.csv", f"--patched-at={PATCHED_AT - given_early}")
+    assert found["windows"]["before"]["data_seconds"] == pytest.approx(7 * DAY, rel=0.05)
+    assert found["signals"]["system"]["change"] is not None
 
 
 def test_cpu_time_and_load_may_come_from_two_tools(answer, report, tmp_path):
@@ -216,6 +283,8 @@ def rearranged(choose):
         parts = (own or [choose.choice(names)]) + [part for part in OTHER_PARTS[signal] if choose.random() < 0.5]
         weights = [choose.uniform(0.1, 1) for _ in parts]
         columns.update({part: share(signal, weight / sum(weights)) for part, weight in zip(parts, weights)})
+    if "guest" in columns:
+        columns["idle"] = idle()  # which alone tells whether user time holds it
     columns["load average"] = share("iops")
     return dict(choose.sample(list(columns.items()), len(columns))), flags
 

@@ -109,9 +109,9 @@ def test_prometheus_gives_the_same_verdict_as_the_same_data_in_csv(answer, run, 
         assert found["signals"]["system"]["change"] == pytest.approx(0.15, abs=0.01)
 
     for cause, flags in {
-        "3 instances match, among them db1.example:9100, db2:9100": login,
+        'there are 3 hosts, "db1.example", "db2"': login,
         "no values for --prometheus.load": [*one, "--prometheus.load=nothing_total"],
-        "several targets match": [*login, "--prometheus.selector=instance=localhost"],
+        '--prometheus.selector \'host="a",instance="localhost"\'': [*login, "--prometheus.selector=instance=localhost"],
         "has no node_cpu_seconds_total": [*login, "--prometheus.selector=job=nothing"],
         "Prometheus says: ": [*login, "--prometheus.selector=job=~'('"],
         "refused us (HTTP 401)": [f"--prometheus.url=https://me:hunter3@{address}", trust],

@@ -138,7 +138,6 @@ def test_groups_are_judged_apart_and_outside_text_stays_text(run, answer):
         (["--csv=-"], "time,host,tps\n1767916800,db1,5\n", 1, "no name in it is known as CPU time"),
         (["--csv=-", "--group-by=role"], "time,host,cpu\n1767916800,db1,5\n", 1, 'no column "role"'),
         (["--csv=-"], "time,host,cpu\n" + "".join(f"1767916800,{n},5\n" for n in range(20001)), 1, "20,000 hosts"),
-        (["--prometheus.url=127.0.0.1:1", "--group-by=a) (up"], "", 2, "the name of one label"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -163,12 +162,11 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
     hosts = made_up(hosts=24, patched=8, patched_at=patched_at)
     roles = {host: ["db", "web"][index % 2] for index, host in enumerate(hosts)}
     series = counters_of(hosts, 1800, lambda host: f',role="{roles[host]}"')
-    twins = [counters_of({"twin": hosts["db9"]}, 1800, lambda host: f',replica="{n}"') for n in range(2)]
     nameless = {name: values for name, values in counters_of({"bare": hosts["db9"]}, 1800).items() if "cpu" in name}
     # Ten minutes on the new kernel, between two samples of the old.
     undone = counters_of({"undone": hosts["db9"]}, 1800, lambda host: ',role="db"')
     undone['node_uname_info{instance="undone:9100",role="db",release="6.1.0-59-amd64"}'] = {patched_at + 600: 1}
-    everything = {**undone, **series, **twins[0], **twins[1], **nameless, **dict(as_our_own(series))}
+    everything = {**undone, **series, **nameless, **dict(as_our_own(series))}
     Prometheus(tmp_path).backfill(everything.items())
     url = "--prometheus.url=" + prometheus("", "--storage.tsdb.retention.time=1y")
     rows = {host: [{**row, "role": roles[host]} for row in hosts[host]] for host in hosts}
@@ -199,12 +197,12 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
             assert ours["change"] == pytest.approx(theirs["change"], abs=0.005)
 
     reasons = {host["host"]: host["reason"] for host in answer("rollout", url)["left_out"]}
-    assert reasons.keys() == {"twin", "bare", "undone"}
-    assert "several targets" in reasons["twin"] and "kernel" in reasons["bare"] and "rolled back" in reasons["undone"]
+    assert reasons.keys() == {"bare", "undone"}
+    assert "kernel" in reasons["bare"] and "rolled back" in reasons["undone"]
     for flag, cause in {
         "--prometheus.selector=job=nothing": "has no node_cpu_seconds_total or mitigation_cpu_seconds_total",
-        "--prometheus.load=nothing_total": "no values with an instance for --prometheus.load",
-        "--group-by=team": "no node_uname_info has the label team",
+        "--prometheus.load=nothing_total": "no values for --prometheus.load",
+        "--group-by=team": 'no host has a value for "team"',
     }.items():
         done = run("rollout", url, flag)
         assert done.returncode == 1 and cause in done.stderr

@@ -14,3 +14,9 @@ def zabbix():
     server = Zabbix(postgres_programs())
     yield server
     server.remove()
+
+
+@pytest.fixture
+def login(zabbix, tmp_path):
+    (tmp_path / "token").write_text(f"\ufeff{zabbix.token} \r\n")  # as Notepad may save it
+    return [f"--zabbix.url={zabbix.url}", f"--zabbix.token-file={tmp_path}/token"]

@@ -2,49 +2,12 @@
 import json
 import random
 import threading
-from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from statistics import mean
 
 import pytest
 from simulation import DAY, PATCHED_AT, fleet_lines, simulate, simulate_fleet, spelled
+from stored_hosts import AGENT, OURS, store
 from support import free_port
-
-FLOAT, CHAR, UNSIGNED = 0, 1, 3
-AGENT = {"system": "system.cpu.util[,system]", "user": "system.cpu.util[,user]", "tps": "shop.orders"}
-OURS = {"system": "mitigation.cpu[system]", "user": "mitigation.cpu[user]"}
-OURS["tps"] = "mitigation.work[postgres,,transactions]"
-
-
-def store(zabbix, name, rows, keys=AGENT, history_from=0, **properties):
-    """Values older than `history_from` are only in the trends, as after housekeeping."""
-    host = zabbix.add_host(name, **properties)
-
-    def new_item(key, kind):
-        [item] = zabbix.call("item.create", hostid=host, name=key.title(), key_=key, type=2, value_type=kind)["itemids"]
-        return lambda name, values: f"COPY {name} FROM stdin;\n" + "".join(f"{item}\t{v}\n" for v in values) + "\\.\n"
-
-    recent = [row for row in rows if row["time"] >= history_from]
-    script = ""
-    for column, key in keys.items():
-        copy, hours = new_item(key, FLOAT), defaultdict(list)
-        for row in rows:
-            hours[row["time"] // 3600 * 3600].append(row[column])
-        script += copy("history (itemid, clock, value)", (f"{row['time']}\t{row[column]}" for row in recent))
-        script += copy("trends", (f"{at}\t{len(v)}\t{min(v)}\t{mean(v)}\t{max(v)}" for at, v in hours.items()))
-    key, text = ("mitigation.kernel", "{}") if keys is OURS else ("system.uname", f"Linux {name} {{}} #1 SMP x86_64")
-    kernels = (f"{row['time']}\t{text.format(row['kernel'])}" for row in recent)
-    script += new_item(key, CHAR)("history_str (itemid, clock, value)", kernels)
-    boots = {row["kernel"]: row["time"] for row in reversed(rows)}
-    hourly = {row["time"] // 3600 * 3600: boots[row["kernel"]] for row in rows}
-    copy = new_item("system.boottime", UNSIGNED)
-    zabbix.script(script + copy("trends_uint", (f"{at}\t1\t{boot}\t{boot}\t{boot}" for at, boot in hourly.items())))
-
-
-@pytest.fixture
-def login(zabbix, tmp_path):
-    (tmp_path / "token").write_text(f"\ufeff{zabbix.token} \r\n")  # as Notepad may save it
-    return [f"--zabbix.url={zabbix.url}", f"--zabbix.token-file={tmp_path}/token"]
 
 
 def as_csv(hosts):
@@ -94,8 +57,19 @@ def test_a_rollout_is_that_of_the_same_data_in_csv(zabbix, login, answer):
     ]
 
 
+@pytest.mark.parametrize("key", ["mariadb.questions.rate", "nginx.requests.total.rate"])
+def test_the_load_of_a_stock_template_is_found_and_one_odd_value_does_no_harm(zabbix, login, answer, key):
+    rows = list(simulate())
+    rows[100]["system"], rows[200]["user"] = -0.01, -50
+    store(zabbix, key, rows, {**AGENT, "tps": key})
+    found = answer("report", *login, f"--zabbix.host={key}")
+    assert found["input"]["used"]["tps"] == [key] and found["verdict"] == "regression"
+    assert any("were left out" in note for note in found["input"]["notes"])
+
+
 def test_a_later_zabbix_gets_the_token_in_a_header(zabbix, login, answer, request):
-    """Debian 12 has Zabbix 6.0, so this stands in front of it with the login rules of 7.2."""
+    """Debian 12 has Zabbix 6.0, so this stands in front of it with the login rules of 7.2. It is busy at first."""
+    statuses = [429, 503]
 
     class Later(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -105,7 +79,7 @@ def test_a_later_zabbix_gets_the_token_in_a_header(zabbix, login, answer, reques
                 reply = {"error": {"message": "Invalid params.", "data": "Not authorized."}}
             else:
                 reply = {"result": "7.2.0" if is_public else zabbix.call(asked["method"], asked["params"])}
-            self.send_response(200)
+            self.send_response(statuses.pop() if statuses else 200)
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 

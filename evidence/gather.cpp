@@ -1,0 +1,265 @@
+#include "evidence/gather.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "evidence/series/signals.hpp"
+#include "formats/quoting.hpp"
+
+namespace evidence {
+namespace {
+
+constexpr std::size_t most_fleet_notes = 10;
+constexpr auto reboot_note =
+    "The kernel from before the patch is no longer known, so a reboot was taken for the patch.";
+
+class Gathering {
+ public:
+  Gathering(Source& source, const Question& question) : source_{source}, question_{question}, hosts_{source.hosts()} {
+    require_few_enough_hosts(hosts_.size());
+    std::ranges::sort(hosts_, {}, &Host::name);
+  }
+
+  [[nodiscard]] std::vector<Host>& hosts() { return hosts_; }
+
+  void read_kernels() {
+    each_batch("kernels", [&](std::span<Host* const> batch) { source_.read_kernels(batch); });
+    for (auto& host : hosts_) {
+      if (host.epochs.size() + host.earlier_boots.size() > Host::most_epochs && !host.problem)
+        host.problem = "the kernel changes more than 1,000 times; is this more than one host?";
+    }
+  }
+
+  // Hands over each host's signals, and keeps none, so that a fleet takes no more memory than a batch.
+  template <typename Take>
+  void read_signals(const Wanted& wanted, const Take& take) {
+    each_batch("series", [&](std::span<Host* const> batch) {
+      for (auto* host : batch) host->series.clear();
+      source_.read_series(batch, wanted);
+      for (auto* host : batch) {
+        if (auto signals = signals_unless_bad(*host, wanted.grid)) take(*host, std::move(*signals));
+      }
+    });
+  }
+
+  void add_sources_word(model::Input& input) const {
+    std::ranges::copy(source_.notes(), std::back_inserter(input.notes));
+    std::ranges::copy(source_.gaps(), std::back_inserter(input.gaps));
+    if (input.used.empty() || input.used.contains("tps")) return;
+    if (const auto flag = source_.load_flag(); !flag.empty()) {
+      throw std::runtime_error{fmt::format("there are no values for {} that belong to {} around the patch", flag,
+                                           question_.is_of_fleet ? "any host by their instance" : "this host")};
+    }
+    input.notes.push_back(source_.how_to_name_load());
+  }
+
+ private:
+  template <typename Read>
+  void each_batch(std::string_view what, const Read& read) {
+    std::vector<Host*> usable;
+    for (auto& host : hosts_) {
+      if (!host.problem) usable.push_back(&host);
+    }
+    in_batches(std::span{usable}, source_.batch_size(), fmt::format("hosts' {}", what), *question_.observer, read);
+  }
+
+  std::optional<Signals> signals_unless_bad(Host& host, const BinGrid& grid) const {
+    auto series = std::exchange(host.series, {});
+    if (host.problem) return std::nullopt;
+    try {
+      auto signals = signals_of(std::move(series), grid);
+      std::ranges::move(host.ignored, std::back_inserter(signals.input.ignored));
+      std::ranges::move(host.notes, std::back_inserter(signals.input.notes));
+      return signals;
+    } catch (const Unclear& question) {
+      const auto remedy = source_.how_to_settle(question);
+      host.problem = question.what() + (remedy.empty() ? "" : "; " + remedy);
+    } catch (const base::ParseError& error) {
+      host.problem = error.what();
+    }
+    return std::nullopt;
+  }
+
+  Source& source_;
+  const Question& question_;
+  std::vector<Host> hosts_;
+};
+
+model::History all_epochs_of(const Host& host) {
+  auto epochs = host.earlier_boots;
+  epochs.insert(epochs.end(), host.epochs.begin(), host.epochs.end());
+  return epochs;
+}
+
+bool is_kernel_unknown_before(base::Date date, const Host& host) {
+  return !host.earlier_boots.empty() && (host.epochs.empty() || date <= host.epochs.front().start);
+}
+
+Host& only_host_of(std::vector<Host>& hosts, const Source& source) {
+  if (hosts.size() == 1) return hosts.front();
+  std::vector<std::string> names;
+  std::ranges::transform(hosts, std::back_inserter(names), &Host::name);
+  throw std::runtime_error{fmt::format("there are {} hosts, {}; choose one with {}, or judge them all with rollout",
+                                       hosts.size(), formats::quoted_list(names), source.how_to_choose(hosts.front()))};
+}
+
+model::Evidence read_host(Source& source, const Question& question) {
+  Gathering gathering{source, question};
+  auto& host = only_host_of(gathering.hosts(), source);
+  gathering.read_kernels();
+  // A reboot counts as a patch only on the user's word.
+  const bool has_patch = model::Evidence::from(host.epochs, question.patched_at, question.settings).has_value();
+  if (host.problem) throw std::runtime_error{*host.problem};
+  if (!has_patch) throw base::ParseError{host.why_no_patch + "; say when the patch was with --patched-at"};
+
+  auto found = model::Evidence::from(all_epochs_of(host), question.patched_at, question.settings).value();
+  const auto& windows = found.windows;
+  gathering.read_signals(
+      {{{windows.earlier, windows.before, windows.since}, question.settings.bin()}, windows.before.from},
+      [&](const Host& /*host*/, Signals signals) {
+        found.intervals = std::move(signals.intervals);
+        found.input = std::move(signals.input);
+      });
+  if (host.problem) throw std::runtime_error{*host.problem};
+
+  found.latest = host.latest.value_or(windows.since.from);
+  if (!found.intervals.empty()) found.latest = std::max(found.latest, found.intervals.back().end());
+  if (!host.name.empty()) found.input.host = host.name;
+  if (!found.changes.empty() && is_kernel_unknown_before(windows.before.to, host)) {
+    found.changes.clear();
+    found.input.notes.emplace_back(reboot_note);
+  }
+  gathering.add_sources_word(found.input);
+  return found;
+}
+
+// What was read of any host, each name once. A fleet is judged by three signals, so the others count as ignored.
+class FleetInput {
+ public:
+  void add(const model::Input& input) {
+    for (const auto& [signal, names] : input.used) {
+      const bool is_judged = signal == "system" || signal == "cpu" || signal == "tps";
+      (is_judged ? used_[signal] : ignored_).insert(names.begin(), names.end());
+    }
+    ignored_.insert(input.ignored.begin(), input.ignored.end());
+    if (notes_.size() < most_fleet_notes) notes_.insert(input.notes.begin(), input.notes.end());
+  }
+
+  [[nodiscard]] model::Input result() const {
+    model::Input input{.notes = {notes_.begin(), notes_.end()}};
+    auto ignored = ignored_;
+    for (const auto& [signal, names] : used_) {
+      input.used[signal] = {names.begin(), names.end()};
+      for (const auto& name : names) ignored.erase(name);
+    }
+    input.ignored = {ignored.begin(), ignored.end()};
+    return input;
+  }
+
+ private:
+  std::map<std::string, std::set<std::string>> used_;
+  std::set<std::string> ignored_;
+  std::set<std::string> notes_;
+};
+
+// Where every host has a problem, the fault is the source's.
+void require_usable_host(const std::vector<Host>& hosts) {
+  if (!std::ranges::all_of(hosts, [](const Host& host) { return host.problem.has_value(); })) return;
+  const auto& first = hosts.front();
+  throw std::runtime_error{
+      fmt::format("no host can be used. For {}, {}", formats::in_quotes(first.name), *first.problem)};
+}
+
+// A reboot that may have been a patch spoils the days around it, but only the user's date makes it this rollout's.
+std::optional<model::Span> find_rollout(model::Fleet& fleet, std::vector<Host>& hosts, const Question& question) {
+  for (const auto& host : hosts)
+    fleet.hosts.push_back(
+        {host.name, host.group, question.patched_at ? all_epochs_of(host) : host.epochs, host.problem});
+  const auto span = fleet.find_rollout(question.patched_at, question.settings);
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    auto& member = fleet.hosts[index];
+    hosts[index].problem = member.problem;
+    member.epochs = all_epochs_of(hosts[index]);
+    if (member.patch && !question.patched_at) *member.patch += hosts[index].earlier_boots.size();
+  }
+  return span;
+}
+
+// Only a host that is known not to be patched can be left out without hiding a cost.
+void note_hosts_not_read(model::Fleet& fleet) {
+  std::vector<std::string> names;
+  for (const auto& host : fleet.hosts) {
+    if (host.patch ? host.costs.signals.empty() : host.epochs.empty()) names.push_back(host.name);
+  }
+  if (names.empty()) return;
+  fleet.input.gaps.push_back(
+      fmt::format("There are no usable data for {}, which may run the new kernel.", formats::quoted_list(names)));
+}
+
+model::Fleet read_fleet(Source& source, const Question& question) {
+  Gathering gathering{source, question};
+  auto& hosts = gathering.hosts();
+  gathering.read_kernels();
+  require_usable_host(hosts);
+  if (std::ranges::all_of(hosts, [](const Host& host) { return all_epochs_of(host).empty(); }))
+    throw std::runtime_error{"nothing shows which hosts were patched: " + hosts.front().why_no_patch};
+  if (question.group_by && std::ranges::all_of(hosts, &std::string::empty, &Host::group)) {
+    throw std::runtime_error{
+        fmt::format("no host has a value for {}, which --group-by names", formats::in_quotes(*question.group_by))};
+  }
+
+  model::Fleet fleet;
+  FleetInput input;
+  if (const auto span = find_rollout(fleet, hosts, question)) {
+    const Wanted wanted{{{*span}, model::daily_bin(question.settings)}, span->to};
+    gathering.read_signals(wanted, [&](const Host& host, Signals signals) {
+      auto& member = fleet.hosts.at(static_cast<std::size_t>(&host - hosts.data()));
+      member.costs = {signals.intervals, *span, question.settings};
+      if (member.patch && is_kernel_unknown_before(*member.patched_at(), host))
+        signals.input.notes.emplace_back(reboot_note);
+      input.add(signals.input);
+    });
+    for (std::size_t index = 0; index < hosts.size(); ++index) fleet.hosts[index].problem = hosts[index].problem;
+  } else if (!question.patched_at) {
+    input.add({.notes = {"For a rollout that is older than the kernels on record, give `--patched-at`."}});
+  }
+  require_usable_host(hosts);
+  fleet.input = input.result();
+  gathering.add_sources_word(fleet.input);
+  note_hosts_not_read(fleet);
+  return fleet;
+}
+
+// What the source left out may well be why the reading failed.
+template <typename Read>
+auto in_words_of(const Source& source, const Read& read) {
+  const auto gaps = [&] { return source.gaps().empty() ? "" : ". " + base::join(source.gaps(), " "); };
+  try {
+    return read();
+  } catch (const base::ParseError& error) {
+    throw base::ParseError{error.what() + gaps()};  // the user's flags are at fault
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error{source.title() + error.what() + gaps()};
+  }
+}
+
+}  // namespace
+
+void require_few_enough_hosts(std::size_t count) {
+  if (count <= model::Fleet::most_hosts) return;
+  throw std::runtime_error{fmt::format("there are more than {},000 hosts; judge one part of the fleet at a time",
+                                       model::Fleet::most_hosts / 1000)};
+}
+
+model::Evidence gather_host(Source& source, const Question& question) {
+  return in_words_of(source, [&] { return read_host(source, question); });
+}
+
+model::Fleet gather_fleet(Source& source, const Question& question) {
+  return in_words_of(source, [&] { return read_fleet(source, question); });
+}
+
+}  // namespace evidence

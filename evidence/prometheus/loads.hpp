@@ -1,0 +1,36 @@
+#pragma once
+
+#include "evidence/prometheus/sampling.hpp"
+#include "evidence/prometheus/targets.hpp"
+
+namespace evidence {
+
+// Finds the series that count each host's work: the user's, or else those of the usual exporters.
+class LoadReader {
+ public:
+  LoadReader(PrometheusApi& api, const PrometheusTargets& targets, const PrometheusOptions& options, bool is_of_fleet)
+      : api_{api}, targets_{targets}, options_{options}, is_of_fleet_{is_of_fleet} {}
+
+  void read(const Sampling& sampling, std::span<Host* const> batch);
+
+ private:
+  void read_usual(const Sampling& sampling, std::span<Host* const> batch);
+  void read_own_work(const Sampling& sampling, std::span<Host* const> batch);
+  void read_users(const Sampling& sampling, std::span<Host* const> batch);
+  PrometheusApi::Matrix users_query_for(const Sampling& sampling, std::span<Host* const> batch);
+  [[nodiscard]] PrometheusApi::Matrix sum_of(const Sampling& sampling, std::string_view function,
+                                             const std::string& series) const;
+  // `flag` is the one by which the user chose these series, if any.
+  void hand_out(const Sampling& sampling, const PrometheusApi::Matrix& matrix, std::span<Host* const> batch,
+                const Series& like, std::string_view flag = "") const;
+
+  PrometheusApi& api_;
+  const PrometheusTargets& targets_;
+  const PrometheusOptions& options_;
+  bool is_of_fleet_;
+  bool is_users_a_counter_ = false;
+  // A query of the user's cannot be asked for some hosts only, so it is asked once.
+  std::optional<std::map<std::string, PrometheusApi::Matrix>> users_query_by_name_;
+};
+
+}  // namespace evidence
