@@ -8,9 +8,9 @@
 #include "base/utf8.hpp"
 #include "exporter/history/archive.hpp"
 #include "exporter/history/folder.hpp"
+#include "exporter/history/repeats.hpp"
 #include "exporter/history/store.hpp"
 #include "formats/dates.hpp"
-#include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "os/file.hpp"
 
@@ -20,7 +20,7 @@ namespace {
 model::History read_archive(const std::filesystem::path& path) {
   const auto text = os::read_users_file(path, largest_archive);
   try {
-    return parse_archive(text);
+    return without_repeats(parse_archive(text));
   } catch (const base::ParseError& error) {
     throw std::runtime_error{path.string() + ": " + error.what()};
   }
@@ -34,7 +34,8 @@ model::Span span_of(const model::History& history) {
 // The earlier and then the later. Two records of the same time cannot both be this host's.
 model::History joined(model::History present, model::History imported) {
   if (present.empty() || imported.empty()) return present.empty() ? imported : present;
-  if (to_archive(present) == to_archive(imported)) return present;
+  // Importing a history's own export changes nothing, even where a clock that was set back looks like a repeat.
+  if (to_archive(without_repeats(present)) == to_archive(imported)) return present;
   const auto here = span_of(present);
   const auto there = span_of(imported);
   if (here.from < there.to && there.from < here.to) {
@@ -51,7 +52,7 @@ model::History joined(model::History present, model::History imported) {
 }  // namespace
 
 model::History history_to_compare(const Settings& settings) {
-  auto history = model::as_it_happened(read_history(settings.storage));
+  auto history = model::with_dates_in_order(read_history(settings.storage));
   if (!settings.compare.load) return history;
   const auto means = model::mean_of_each(history);
   if (model::choose_load(means, settings.compare.load)) return history;

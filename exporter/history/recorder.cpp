@@ -9,7 +9,6 @@
 #include "exporter/history/folder.hpp"
 #include "formats/dates.hpp"
 #include "model/forecast/forecast.hpp"
-#include "model/history/repeats.hpp"
 #include "os/heap.hpp"
 
 namespace exporter {
@@ -54,7 +53,7 @@ model::HistorySummary summary_from(const Store& store, const model::History& uns
       auto history = with_unsaved(std::move(*part));
       if (model::has_dates_in_order(history)) return history;
     }
-    return model::as_it_happened(with_unsaved(store.read()));
+    return model::with_dates_in_order(with_unsaved(store.read()));
   };
   const auto outline = model::Evidence::from(with_unsaved(store.read_without_intervals()), std::nullopt, settings);
   const auto compared = outline ? outline->windows.whole() : model::Span{};

@@ -7,6 +7,9 @@
 
 #include <array>
 
+#include "exporter/history/repeats.hpp"
+#include "exporter/history/tables.hpp"
+
 namespace exporter {
 namespace {
 
@@ -57,12 +60,23 @@ CREATE TRIGGER details_go_too AFTER DELETE ON intervals BEGIN
   DELETE FROM work WHERE interval = old.id;
   DELETE FROM probe_costs WHERE interval = old.id;
 END;
-)"};
+)",
+                                "-- Format 3 has the same tables, but no time in them was recorded twice."};
+constexpr std::size_t first_without_repeats = 3;
 
 int number_from(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement{database, query};
   statement.executeStep();
   return statement.getColumn(0).getInt();
+}
+
+// This reads the newest tables, so it must follow every migration of theirs.
+void drop_repeats(SQLite::Database& database) {
+  // A repeat goes back in time, which few files do. The others need not be loaded or written.
+  const bool goes_back = number_from(database, R"(
+      SELECT count(*) FROM (SELECT start < lag(start) OVER (ORDER BY id) AS is_back FROM intervals) WHERE is_back)") >
+                         0;
+  if (goes_back) tables::replace_all(database, without_repeats(tables::whole_history(database)));
 }
 
 }  // namespace
@@ -84,6 +98,7 @@ void migrate(SQLite::Database& database) {
   if (version == migrations.size()) return;
   SQLite::Transaction transaction{database};
   for (auto next = version; next < migrations.size(); ++next) database.exec(migrations.at(next));
+  if (version < first_without_repeats) drop_repeats(database);
   database.exec(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", our_application_id, migrations.size()));
   transaction.commit();

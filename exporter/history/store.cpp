@@ -5,8 +5,6 @@
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
-#include <limits>
-
 #include "base/attempt.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/schema.hpp"
@@ -45,39 +43,14 @@ base::Date slot_of(base::Date date, const model::Report* last_patch) {
   return on_grid({}, Store::older_step);
 }
 
-using Epochs = std::map<tables::Id, model::Epoch>;
-constexpr auto past_last_id = std::numeric_limits<tables::Id>::max();
-
-Epochs all_epochs(const SQLite::Database& database) {
-  return tables::epochs(database, std::numeric_limits<int>::max());
-}
-
-model::Epoch& epoch_with(tables::Id id, Epochs& epochs) {
-  const auto found = epochs.find(id);
-  if (found == epochs.end()) throw base::ParseError{"an interval has no epoch"};
-  return found->second;
-}
-
-void load_intervals(const SQLite::Database& database, tables::Id first, tables::Id end, Epochs& epochs) {
-  tables::each_interval(database, first, end,
-                        [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& interval) {
-                          epoch_with(epoch, epochs).intervals.push_back(interval);
-                        });
-}
-
 // Throws as reading would, but keeps nothing. SQLite's own check does not look into the rows.
 void check_rows(SQLite::Database& database) {
   const SQLite::Transaction one_view{database};
-  auto epochs = all_epochs(database);
-  tables::each_interval(
-      database, 0, past_last_id,
-      [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& /*interval*/) { epoch_with(epoch, epochs); });
-}
-
-model::History history_of(Epochs epochs) {
-  model::History history;
-  for (auto& [id, epoch] : epochs) history.push_back(std::move(epoch));
-  return history;
+  auto epochs = tables::epochs(database);
+  tables::each_interval(database, 0, tables::past_last_id,
+                        [&](tables::Id /*id*/, tables::Id epoch, const model::Interval& /*interval*/) {
+                          tables::epoch_with(epoch, epochs);
+                        });
 }
 
 }  // namespace
@@ -135,29 +108,27 @@ void Store::open(Access access) {
 model::History Store::read() const {
   return explained([&] {
     const SQLite::Transaction one_view{*database_};
-    auto epochs = all_epochs(*database_);
-    load_intervals(*database_, 0, past_last_id, epochs);
-    return history_of(std::move(epochs));
+    return tables::whole_history(*database_);
   });
 }
 
 model::History Store::read_without_intervals() const {
-  return history_of(explained([&] { return tables::epochs(*database_, most_epochs); }));
+  return tables::history_of(explained([&] { return tables::epochs(*database_, most_epochs); }));
 }
 
 std::optional<model::History> Store::read_within(const model::Span& span) const {
   return explained([&]() -> std::optional<model::History> {
     const SQLite::Transaction one_view{*database_};
-    auto epochs = all_epochs(*database_);
+    auto epochs = tables::epochs(*database_);
     bool is_in_order = true;
     auto latest = base::Date::min();
     tables::Id newest = 0;
-    tables::Id first = past_last_id;
+    tables::Id first = tables::past_last_id;
     tables::Id end = 0;
     std::map<tables::Id, std::size_t> counts;
     tables::each_start(*database_, [&](tables::Id id, tables::Id epoch, base::Date start) {
       const auto next = epochs.upper_bound(epoch);
-      is_in_order = is_in_order && start >= std::max(latest, epoch_with(epoch, epochs).start) &&
+      is_in_order = is_in_order && start >= std::max(latest, tables::epoch_with(epoch, epochs).start) &&
                     (next == epochs.end() || start <= next->second.start);
       std::tie(latest, newest) = std::tie(start, id);
       if (!span.contains(start)) return;
@@ -169,9 +140,9 @@ std::optional<model::History> Store::read_within(const model::Span& span) const 
 
     constexpr std::size_t room_for_unsaved = 8;
     for (const auto& [epoch, count] : counts) epochs.at(epoch).intervals.reserve(count + room_for_unsaved);
-    load_intervals(*database_, first, end, epochs);
-    load_intervals(*database_, std::max(end, newest), past_last_id, epochs);
-    return history_of(std::move(epochs));
+    tables::load_intervals(*database_, first, end, epochs);
+    tables::load_intervals(*database_, std::max(end, newest), tables::past_last_id, epochs);
+    return tables::history_of(std::move(epochs));
   });
 }
 
@@ -198,8 +169,7 @@ std::optional<model::Demand> Store::read_recent_workload(const std::string& defe
 void Store::replace(const model::History& history) {
   explained([&] {
     SQLite::Transaction transaction{*database_, SQLite::TransactionBehavior::IMMEDIATE};
-    database_->exec("DELETE FROM intervals; DELETE FROM epochs");
-    tables::append(*database_, history);
+    tables::replace_all(*database_, history);
     transaction.commit();
   });
   blended_up_to_ = 0;

@@ -155,8 +155,8 @@ void write_epoch(const SQLite::Database& database, Id id, const model::Epoch& ep
 
 }  // namespace
 
-std::map<Id, model::Epoch> epochs(const SQLite::Database& database, std::size_t newest) {
-  std::map<Id, model::Epoch> found;
+Epochs epochs(const SQLite::Database& database, std::size_t newest) {
+  Epochs found;
   SQLite::Statement rows{database, "SELECT id, start, facts, floor FROM epochs ORDER BY id DESC LIMIT ?"};
   rows.bind(1, static_cast<Id>(newest));
   while (rows.executeStep()) {
@@ -166,6 +166,30 @@ std::map<Id, model::Epoch> epochs(const SQLite::Database& database, std::size_t 
     if (!rows.isColumnNull(3)) epoch.floor = parse_reference(rows.getColumn(3).getString());
   }
   return found;
+}
+
+model::Epoch& epoch_with(Id id, Epochs& epochs) {
+  const auto found = epochs.find(id);
+  if (found == epochs.end()) throw base::ParseError{"an interval has no epoch"};
+  return found->second;
+}
+
+void load_intervals(const SQLite::Database& database, Id first, Id end, Epochs& epochs) {
+  each_interval(database, first, end, [&](Id /*id*/, Id epoch, const model::Interval& interval) {
+    epoch_with(epoch, epochs).intervals.push_back(interval);
+  });
+}
+
+model::History history_of(Epochs epochs) {
+  model::History in_order;
+  for (auto& [id, epoch] : epochs) in_order.push_back(std::move(epoch));
+  return in_order;
+}
+
+model::History whole_history(const SQLite::Database& database) {
+  auto all = epochs(database);
+  load_intervals(database, 0, past_last_id, all);
+  return history_of(std::move(all));
 }
 
 void each_interval(const SQLite::Database& database, Id first, Id end,
@@ -210,6 +234,11 @@ void append(SQLite::Database& database, const model::History& history) {
     write_epoch(database, id, current);
     for (const auto& interval : epoch.intervals) writer.write(std::nullopt, id, interval);
   }
+}
+
+void replace_all(SQLite::Database& database, const model::History& history) {
+  database.exec("DELETE FROM intervals; DELETE FROM epochs");
+  append(database, history);
 }
 
 void replace(SQLite::Database& database, Id first, Id last, Id epoch, const model::Interval& interval) {

@@ -12,13 +12,13 @@
 #include "exporter/files/diagnosis_file.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
+#include "exporter/history/repeats.hpp"
 #include "exporter/render/forecast/forecast.hpp"
 #include "exporter/render/report/epochs.hpp"
 #include "exporter/render/rollout/rollout.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "support/host.hpp"
 #include "support/scratch.hpp"
@@ -39,7 +39,7 @@ void use_reference(const model::Reference& reference) {
 void use_history(const model::History& parsed, std::string_view input) {
   const auto written = exporter::to_archive(parsed);
   require(exporter::to_archive(exporter::parse_archive(written)) == written, "an export reads back");
-  auto history = model::as_it_happened(parsed);
+  auto history = model::with_dates_in_order(exporter::without_repeats(parsed));
   report(model::Evidence::from(history, std::nullopt, windows), input);
   const auto load = model::take_common_load(history, std::nullopt);
   require_presentable(exporter::epochs_text(history, load, 0, false), input);

@@ -12,6 +12,7 @@ from support import ENVIRONMENT, ROOT, SHORT_STEPS, format_of, made_faster, wait
 
 FLAWS = "sys/devices/system/cpu/vulnerabilities"
 FORMATS = ROOT / "tests/formats"
+DOUBLED = (FORMATS / "history-2-doubled.json").read_text()
 
 
 def test_only_a_patch_starts_an_epoch(serve, host, answer):
@@ -151,23 +152,55 @@ def test_a_folder_that_is_replaced_has_one_writer(serve, run, state):
     assert_no_time_is_recorded_twice(recorded_intervals(run))
 
 
-def test_a_history_that_a_takeover_doubled_opens_whole_and_counts_its_time_once(serve, run, answer, state):
-    state.mkdir(parents=True)
-    shutil.copy(FORMATS / "history-1-doubled.db", state / "history.db")
-    stored = recorded_intervals(run)
-    elapsed = stored[-1][1] - stored[0][0]
-    assert sum(end - start for start, end in stored) > 1.5 * elapsed
+def assert_holds_the_doubled_time_once(run, answer):
+    stored = json.loads(DOUBLED)["epochs"][0]["intervals"]
+    elapsed = stored[-1][0] + stored[-1][1] - stored[0][0]
+    assert sum(seconds for _, seconds, *_ in stored) > 1.5 * elapsed
     [epoch] = answer("epochs")["epochs"]
     assert epoch["recorded_seconds"] == pytest.approx(elapsed, abs=0.5)
-    assert serve("--no-probes").scrape().get("mitigation_history_up") == 1
+    first_record = 1 + [later[0] < earlier[0] for earlier, later in pairwise(stored)].index(True)
+    kept = json.loads(run("history", "export").stdout)["epochs"][0]["intervals"]
+    assert kept[:first_record] == stored[:first_record]
+    assert_no_time_is_recorded_twice(recorded_intervals(run))
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_each_format_is_read_whole_without_a_change_and_goes_on(serve, run, answer, state, version):
+def test_a_history_that_a_takeover_doubled_counts_its_time_once_and_is_mended_by_a_writer(
+    serve, run, answer, state, version
+):
+    state.mkdir(parents=True)
+    stored = FORMATS / f"history-{version}-doubled.db"
+    file = shutil.copy(stored, state / "history.db")
+    assert_holds_the_doubled_time_once(run, answer)
+    assert file.read_bytes() == stored.read_bytes()
+
+    once = recorded_intervals(run)
+    assert serve("--no-probes").scrape().get("mitigation_history_up") == 1
+    assert format_of(file) == 3 and recorded_intervals(run)[: len(once)] == once
+    assert_no_time_is_recorded_twice(recorded_intervals(run))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_export_of_a_doubled_history_is_mended_as_it_is_imported(run, answer, version):
+    for _ in range(2):
+        assert run("history", "import", "-", input=DOUBLED.replace('history":2', f'history":{version}')).returncode == 0
+        assert_holds_the_doubled_time_once(run, answer)
+
+
+def test_format_3_keeps_the_hours_of_a_clock_that_was_set_back(run, state):
+    state.mkdir(parents=True)
+    with closing(sqlite3.connect(shutil.copy(FORMATS / "history-2-doubled.db", state / "history.db"))) as database:
+        database.execute("PRAGMA user_version = 3")
+    assert run("history", "import", "-", input=DOUBLED).returncode == 0
+    assert run("history", "export").stdout == DOUBLED
+
+
+@pytest.mark.parametrize("version, export", [(1, 1), (2, 2), (3, 2)])
+def test_each_format_is_read_whole_without_a_change_and_goes_on(serve, run, answer, state, version, export):
     state.mkdir(parents=True)
     stored = FORMATS / f"history-{version}.db"
     shutil.copy(stored, state / "history.db")
-    released = json.loads(stored.with_suffix(".json").read_text())
+    released = json.loads((FORMATS / f"history-{export}.json").read_text())
     assert json.loads(run("history", "export").stdout) == {**released, "mitigation_exporter_history": 2}
     assert [epoch["mechanisms"] for epoch in answer("epochs")["epochs"]] == [
         [],
@@ -190,7 +223,7 @@ def test_migrating_changes_no_report(run, state):
     file = shutil.copy(FORMATS / "history-1.db", state / "history.db")
     before = everything()
     assert run("history", "import", FORMATS / "history-1.json").returncode == 0
-    assert format_of(file) == 2 and all(before) and everything() == before
+    assert format_of(file) == 3 and all(before) and everything() == before
 
 
 def test_a_probe_that_this_version_does_not_know_is_kept_and_compared(regressed_host, serve, run, answer, tmp_path):

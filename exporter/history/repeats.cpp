@@ -1,18 +1,18 @@
-#include "model/history/repeats.hpp"
+#include "exporter/history/repeats.hpp"
 
 #include <algorithm>
 #include <span>
 
-namespace model {
+namespace exporter {
 namespace {
 
-constexpr Seconds longest_repeat = std::chrono::days{2};
-constexpr Seconds longest_break{60};
+constexpr base::Seconds longest_repeat = std::chrono::days{2};
+constexpr base::Seconds longest_break{60};
 constexpr double longest_correction = 1.25;  // of the step back, which the time of a reboot has shortened
 
 struct Record {
-  Interval* interval;
-  const PatchLevel* level;
+  model::Interval* interval;
+  const model::PatchLevel* level;
 };
 using Records = std::span<const Record>;
 
@@ -21,7 +21,7 @@ bool follows(const Record& next, const Record& last) {
 }
 
 // Whether the first break in `records` undoes a step back of the clock.
-bool is_put_right(Records records, Seconds step_back) {
+bool is_put_right(Records records, base::Seconds step_back) {
   if (step_back <= longest_break) return false;
   const auto before = std::ranges::adjacent_find(records, [](auto one, auto next) { return !follows(next, one); });
   if (before == records.end()) return false;
@@ -30,7 +30,7 @@ bool is_put_right(Records records, Seconds step_back) {
 }
 
 // The records at the front of `rest` that repeat the time up to the end of `last`. The last may go on beyond it.
-Records repeat_in(Records rest, const Record& last, Date unbroken_since) {
+Records repeat_in(Records rest, const Record& last, base::Date unbroken_since) {
   const auto start = rest.front().interval->start;
   const auto end = last.interval->end();
   if (start >= last.interval->start || start < std::max(end - longest_repeat, unbroken_since - longest_break))
@@ -46,40 +46,41 @@ Records repeat_in(Records rest, const Record& last, Date unbroken_since) {
 }
 
 // Gives each repeated interval the length 0, or cuts it to its new part. False if there was none.
-bool cut_repeats(History& history) {
+bool cut_repeats(model::History& history) {
   std::vector<Record> records;
   for (auto& epoch : history) {
     for (auto& interval : epoch.intervals) records.push_back({&interval, &epoch.level});
   }
   bool has_cut = false;
-  auto unbroken_since = records.empty() ? Date{} : records.front().interval->start;
+  auto unbroken_since = records.empty() ? base::Date{} : records.front().interval->start;
   for (std::size_t last = 0, next = 1; next < records.size();) {
     const auto repeat = repeat_in(Records{records}.subspan(next), records[last], unbroken_since);
     if (repeat.empty() && !follows(records[next], records[last])) unbroken_since = records[next].interval->start;
     const auto end = records[last].interval->end();
     for (const auto& record : repeat) {
-      record.interval->length = std::max(record.interval->end() - end, Seconds{});
+      record.interval->length = std::max(record.interval->end() - end, base::Seconds{});
       record.interval->start = end;
       has_cut = true;
     }
     next += std::max<std::size_t>(repeat.size(), 1);
-    if (records[next - 1].interval->length > Seconds{}) last = next - 1;
+    if (records[next - 1].interval->length > base::Seconds{}) last = next - 1;
   }
   return has_cut;
 }
 
 }  // namespace
 
-History without_repeats(History history) {
+model::History without_repeats(model::History history) {
   if (!cut_repeats(history)) return history;
 
   // A change at run time was recorded twice as well, and would read as a rollback and a second patch.
-  History once;
+  model::History once;
   for (auto& epoch : history) {
-    const auto cut = std::erase_if(epoch.intervals, [](const Interval& one) { return one.length == Seconds{}; });
-    if (cut == 0 || !epoch.intervals.empty()) extend(once, {epoch});
+    const auto cut =
+        std::erase_if(epoch.intervals, [](const model::Interval& one) { return one.length == base::Seconds{}; });
+    if (cut == 0 || !epoch.intervals.empty()) model::extend(once, {epoch});
   }
   return once;
 }
 
-}  // namespace model
+}  // namespace exporter
