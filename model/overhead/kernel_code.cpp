@@ -19,29 +19,30 @@ constexpr Estimate slowed_with_interrupts_off{0.7, 0.3, 1};
 constexpr double most_earlier_in_thunk = 50;
 constexpr double least_known_share = 0.01;
 
-// The old price is taken as if it were so many samples in the thunk, among as many of all as would give that price.
-std::vector<Charge> updated(const Charge& before, Thunk thunk, const CodeSamples& own, const CodeSamples& earlier,
-                            const Estimate& factor) {
-  const auto& [value, low, high] = before.amount;
-  const double as_if_found = std::pow(4 / std::log(high / std::max(low, least_known_share * high)), 2);
-  const double as_if_all = as_if_found * factor.value / value;
+// The price so far is a prior, which enters as pseudo-counts: of samples found in the thunk, and of all samples.
+// The narrower its interval is, the larger they are. Their ratio gives that price.
+std::vector<Charge> posterior_of(const Charge& prior, Thunk thunk, const CodeSamples& own, const CodeSamples& earlier,
+                                 const Estimate& factor) {
+  const auto& [value, low, high] = prior.amount;
+  const double pseudo_found = std::pow(4 / std::log(high / std::max(low, least_known_share * high)), 2);
+  const double pseudo_all = pseudo_found * factor.value / value;
   const double earlier_weight = most_earlier_in_thunk / (most_earlier_in_thunk + earlier.in_thunks[thunk]);
   const double found = own.in_thunks[thunk] + earlier_weight * earlier.in_thunks[thunk];
   const double all = own.on_time() + earlier_weight * earlier.on_time();
 
-  const double trust = all / (all + as_if_all);
-  const double share = factor.value * (found + as_if_found) / (all + as_if_all);
+  const double trust = all / (all + pseudo_all);
+  const double share = factor.value * (found + pseudo_found) / (all + pseudo_all);
   const auto bias = factor * (1 / factor.value);
   const auto end = [&](double of_bias) {
-    return std::exp(std::hypot(2 / std::sqrt(found + as_if_found), trust * std::log(of_bias)));
+    return std::exp(std::hypot(2 / std::sqrt(found + pseudo_found), trust * std::log(of_bias)));
   };
   const double late = (own.late + earlier_weight * earlier.late) / (own.all + earlier_weight * earlier.all);
   const auto with_late = [&](double slowed) { return 1 - late + late * slowed; };
   const auto whole =
       independent_product({share, share / end(bias.low), share * end(bias.high)},
                           {with_late(slowed_with_interrupts_off.value), with_late(slowed_with_interrupts_off.low), 1});
-  auto sampled = before;
-  auto rest = before;
+  auto sampled = prior;
+  auto rest = prior;
   sampled.amount = whole * trust;
   sampled.source = Source::this_host;
   sampled.rests_on = "Samples of the kernel, by what the thunk cost a replica";
@@ -99,7 +100,7 @@ Price sampled_code_price(const Prices& prices, const CodeSamples& own, const Cod
       result.charges.push_back(charge);
       continue;
     }
-    const auto parts = updated(charge, *thunk, own, earlier, *factor);
+    const auto parts = posterior_of(charge, *thunk, own, earlier, *factor);
     result.charges.insert(result.charges.end(), parts.begin(), parts.end());
     result.amount = independent_sum(result.amount, parts[0].amount + parts[1].amount);
     for (const auto end : {&Estimate::value, &Estimate::low, &Estimate::high})

@@ -9,7 +9,7 @@ namespace {
 
 // In windows after and before a patch: six weeks, and four.
 constexpr double longest_rollout = 3;
-constexpr double lead_for_usual_steps = 4;
+constexpr double lead_for_scales = 4;
 
 // A second try at a level is none.
 bool is_rollback(const History& epochs, std::size_t index) {
@@ -95,7 +95,7 @@ std::optional<Span> Fleet::find_rollout(std::optional<Date> begun, const Compare
     if (host.patch) days.insert(day_of(*host.patched_at(), settings));
   }
   if (days.empty()) return std::nullopt;
-  const auto first = day_of(start_of_day(*days.begin(), settings) - lead_for_usual_steps * settings.before, settings);
+  const auto first = day_of(start_of_day(*days.begin(), settings) - lead_for_scales * settings.before, settings);
   return Span{start_of_day(first, settings),
               start_of_day(StepWindow::around(*days.rbegin(), {}, settings).end, settings)};
 }

@@ -13,7 +13,7 @@ struct Member {
   const FleetHost* host = nullptr;
   const Levels* levels = nullptr;
   std::set<int> patch_days;
-  double usual_step = 0;
+  double scale = 0;
 
   [[nodiscard]] Match measure(const StepWindow& window) const {
     const auto omitted = [](Omission why) { return Match{.omission = why}; };
@@ -21,7 +21,7 @@ struct Member {
                                       host->costs.mean_of(window.settled, window.end), false);
     if (lack && lack->cause == Cause::nearly_idle) return omitted(Omission::nearly_idle);
     if (lack) return omitted(lack->cause == Cause::load_stopped ? Omission::load_stopped : Omission::load_started);
-    if (const auto step = step_in(*levels, window, StepWindow::fewest_days)) return {HostStep{*step, usual_step}};
+    if (const auto step = step_in(*levels, window, StepWindow::fewest_days)) return {HostStep{*step, scale}};
     const bool has_before = median_level(*levels, window.first, window.day, StepWindow::fewest_days).has_value();
     return omitted(has_before ? Omission::no_data_after : Omission::no_data_before);
   }
@@ -45,11 +45,11 @@ class Matcher {
     for (const auto* host : hosts) {
       const auto signal = host->costs.signals.find(series);
       if (signal == host->costs.signals.end()) continue;
-      // A control's usual step is learnt away from the rollout too, or it would be judged by what it is to show.
+      // A control's scale is learnt away from the rollout too, or it would be judged by what it is to show.
       auto avoided = host->patch_days(settings);
       if (!host->patch && !days.empty()) avoided.insert(base::median(days));
       const auto& levels = signal->second.levels;
-      members_.push_back({host, &levels, host->patch_days(settings), usual_step(levels, avoided, settings)});
+      members_.push_back({host, &levels, host->patch_days(settings), scale_of_steps(levels, avoided, settings)});
     }
   }
 
@@ -67,7 +67,7 @@ class Matcher {
     const auto usual = used_[used_.size() / 2];
     const auto& controls = controls_.at(usual);
     for (const auto& step : controls.steps)
-      matches_.usual_controls.push_back({step.value - *controls.shared, step.usual});
+      matches_.usual_controls.push_back({step.value - *controls.shared, step.scale});
     used_.erase(std::unique(used_.begin(), used_.end()), used_.end());
     match_controls(usual);
     return std::move(matches_);
@@ -129,7 +129,7 @@ class Matcher {
       if (step) controls.steps.push_back(*step);
       controls.are_of_other_waves = controls.are_of_other_waves || (step && member.host->patch);
     }
-    if (controls.steps.size() >= Fleet::fewest_hosts) controls.shared = robust_mean(controls.steps);
+    if (controls.steps.size() >= Fleet::fewest_hosts) controls.shared = huber_mean(controls.steps);
     return controls;
   }
 
@@ -142,8 +142,8 @@ class Matcher {
 
 }  // namespace
 
-std::optional<HostStep> Match::net() const {
-  return step && shared ? std::optional{HostStep{step->value - *shared, step->usual}} : std::nullopt;
+std::optional<HostStep> Match::difference_in_differences() const {
+  return step && shared ? std::optional{HostStep{step->value - *shared, step->scale}} : std::nullopt;
 }
 
 Matches match_hosts(const std::vector<const FleetHost*>& hosts, Series series, int last_day,

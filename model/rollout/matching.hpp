@@ -3,7 +3,8 @@
 #include "model/rollout/fleet.hpp"
 #include "model/rollout/pooling.hpp"
 
-// Holds each patched host against the hosts that had no patch over the same dates.
+// The method is difference in differences. The first difference is each host's step from before a patch to after it.
+// The second takes off the step of the controls, which are the hosts that had no patch over the same dates.
 
 namespace model {
 
@@ -26,7 +27,7 @@ struct Match {
   std::optional<double> shared;  // the controls' step over the same dates
   std::optional<Omission> omission;
 
-  [[nodiscard]] std::optional<HostStep> net() const;
+  [[nodiscard]] std::optional<HostStep> difference_in_differences() const;
 };
 
 // One signal of one group.

@@ -4,18 +4,18 @@
 
 #include "model/comparison/verdict.hpp"
 
-// Many hosts' steps as one change. Every step is a logarithm.
+// Pools many hosts' steps into one change. Every step is a logarithm.
 
 namespace model {
 
 struct HostStep {
   double value = 0;
-  double usual = 1;  // how large a step this host makes with no patch
+  double scale = 1;  // how large a step this host usually makes with no patch
 };
 
-// Huber's estimate: a steady host counts for more, and one that lies far off for no more than one that lies near.
-// There must be a step.
-double robust_mean(const std::vector<HostStep>& steps);
+// Huber's M-estimate of the mean. A host with a small scale counts for more, and an outlier pulls no harder than a
+// host that lies near. There must be a step.
+double huber_mean(const std::vector<HostStep>& steps);
 
 // The hosts of one group. The controls' own change is taken off every step, theirs too.
 struct Stratum {
@@ -23,7 +23,7 @@ struct Stratum {
   std::vector<HostStep> controls;
 };
 
-// The patched hosts' change. Its interval comes from drawing the hosts' deviations anew, with a fixed seed.
+// The difference in differences over all strata. Its interval comes from a bootstrap with a fixed seed.
 // Each stratum must have two controls, and all together two patched hosts.
 Change pooled_change(std::vector<Stratum> strata);
 

@@ -10,7 +10,7 @@ namespace model {
 namespace {
 
 // A rule cannot weigh hosts, so it leaves out those that usually step by more.
-constexpr double largest_steady_step = 0.15;
+constexpr double largest_steady_scale = 0.15;
 
 // One day longer than a patch is judged for, as hosts do not all look at the same time.
 int oldest_day(int today, const CompareSettings& settings) {
@@ -79,7 +79,7 @@ std::vector<RecentCost> recent_costs_of(const History& history, const CompareSet
       if (!step) continue;
       const Levels earlier{signal.levels.begin(), signal.levels.lower_bound(day)};
       cost.steps.push_back({start_of_day(day, settings), std::expm1(*step), is_patch,
-                            usual_step(earlier, patches, settings) < largest_steady_step});
+                            scale_of_steps(earlier, patches, settings) < largest_steady_scale});
     }
   }
   return costs;

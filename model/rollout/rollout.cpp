@@ -9,7 +9,7 @@ namespace model {
 namespace {
 
 constexpr std::array rollout_signals{Series::system, Series::cpu};
-constexpr double usual_steps_of_an_outlier = 3;
+constexpr double scales_of_an_outlier = 3;
 constexpr double most_share_rolled_back = 0.2;
 
 using Hosts = std::vector<const FleetHost*>;
@@ -35,14 +35,14 @@ std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& g
       if (!host->patch || !match.step || (kernel && level_reached(*host) != kernel)) continue;
       all.push_back(*match.step);
       if (!match.shared) continue;
-      shared.push_back({*match.shared, match.step->usual});
-      stratum.patched.push_back(*match.net());
+      shared.push_back({*match.shared, match.step->scale});
+      stratum.patched.push_back(*match.difference_in_differences());
     }
     if (!stratum.patched.empty()) strata.push_back(std::move(stratum));
   }
   if (all.empty()) return std::nullopt;
-  RolloutSignal signal{.own = std::expm1(robust_mean(all)), .compared = shared.size()};
-  if (!shared.empty()) signal.shared = std::expm1(robust_mean(shared));
+  RolloutSignal signal{.own = std::expm1(huber_mean(all)), .compared = shared.size()};
+  if (!shared.empty()) signal.shared = std::expm1(huber_mean(shared));
   if (shared.size() >= Fleet::fewest_hosts) signal.change = if_finite(pooled_change(std::move(strata)));
   signal.verdict = verdict_on_wave(signal.change, min_change);
   return signal;
@@ -75,13 +75,13 @@ HostOutcome outcome_for(const FleetHost& host, const GroupMatches& matches, cons
     outcome.omission = match.omission;
     if (!match.step) continue;
     outcome.own[series] = std::expm1(match.step->value);
-    outcome.usual[series] = std::expm1(match.step->usual);
-    const auto net = match.net();
+    outcome.usual[series] = std::expm1(match.step->scale);
+    const auto net = match.difference_in_differences();
     if (!net) continue;
     outcome.changes[series] = std::expm1(net->value);
     const auto& usual = group.signals.at(series).change;
     const double expected = host.patch && usual ? std::log1p(usual->value) : 0;
-    const bool is_far = std::abs(net->value - expected) > usual_steps_of_an_outlier * net->usual;
+    const bool is_far = std::abs(net->value - expected) > scales_of_an_outlier * net->scale;
     outcome.is_outlier = outcome.is_outlier || (is_far && (usual || !host.patch));
   }
   if (!outcome.changes.empty()) outcome.omission.reset();

@@ -50,7 +50,7 @@ struct HostOutcome {
   [[nodiscard]] std::optional<double> change() const;
 };
 
-// What a wave of patches cost, against the hosts that it has not reached.
+// What a wave of patches cost, as a difference in differences against the hosts that it has not reached.
 struct Rollout {
   // The fleet's rollout must have been found, and its costs read.
   Rollout(const Fleet& fleet, CompareSettings chosen);

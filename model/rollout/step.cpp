@@ -9,10 +9,10 @@ namespace model {
 namespace {
 
 constexpr int nearest_days = 3;
-constexpr double usual_share_of_steps = 0.7;  // about one standard deviation
+constexpr double quantile_of_scale = 0.7;  // about one standard deviation
 // No host counts for more than one that steps by this much: a calm past promises little.
-constexpr double least_usual_step = 0.02;
-constexpr double step_of_an_unknown_host = 0.05;
+constexpr double least_scale = 0.02;
+constexpr double scale_of_an_unknown_host = 0.05;
 
 int days_in(Seconds length, const CompareSettings& settings) {
   return static_cast<int>(std::ceil(length / settings.block()));
@@ -44,14 +44,14 @@ std::optional<double> step_in(const Levels& levels, const StepWindow& window, st
   return (*after + just_after.value_or(*after) - *before - just_before.value_or(*before)) / 2;
 }
 
-double usual_step(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings) {
+double scale_of_steps(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings) {
   std::vector<double> steps;
   for (const auto& [day, level] : levels) {
     if (const auto step = step_in(levels, StepWindow::around(day, patches, settings), StepWindow::fewest_days))
       steps.push_back(std::abs(*step));
   }
-  return std::hypot(steps.empty() ? step_of_an_unknown_host : base::quantile(std::move(steps), usual_share_of_steps),
-                    least_usual_step);
+  return std::hypot(steps.empty() ? scale_of_an_unknown_host : base::quantile(std::move(steps), quantile_of_scale),
+                    least_scale);
 }
 
 }  // namespace model

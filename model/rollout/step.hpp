@@ -29,7 +29,7 @@ struct StepWindow {
 // The mean of two steps: over the nearest days, which wander least, and over the whole window, which scatters least.
 std::optional<double> step_in(const Levels& levels, const StepWindow& window, std::size_t fewest_days_after);
 
-// How large such a step usually is on this host, on days that are clear of `patches`.
-double usual_step(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings);
+// The scale is how large such a step usually is on this host, on days that are clear of `patches`.
+double scale_of_steps(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings);
 
 }  // namespace model
