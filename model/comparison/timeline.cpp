@@ -13,7 +13,7 @@ constexpr int curve_fits = 3;
 constexpr double least_share_of_block = 1.0 / 8;
 
 template <typename Samples>
-std::optional<double> level_of_first(Seconds length, Samples sample, Samples end) {
+std::optional<double> median_of_first(Seconds length, Samples sample, Samples end) {
   std::vector<double> costs;
   for (Seconds data{}; sample != end && data < length; ++sample) {
     costs.push_back(sample->cost);
@@ -24,10 +24,10 @@ std::optional<double> level_of_first(Seconds length, Samples sample, Samples end
 
 }  // namespace
 
-std::optional<double> median_level(const Levels& levels, int first, int end, std::size_t fewest) {
+std::optional<double> median_cost(const BlockCosts& by_block, int first, int end, std::size_t fewest) {
   std::vector<double> values;
-  for (auto level = levels.lower_bound(first); level != levels.end() && level->first < end; ++level)
-    values.push_back(level->second);
+  for (auto block = by_block.lower_bound(first); block != by_block.end() && block->first < end; ++block)
+    values.push_back(block->second);
   if (values.empty() || values.size() < fewest) return std::nullopt;
   return base::middle_of(std::move(values));
 }
@@ -58,18 +58,18 @@ Timeline::Timeline(const Intervals& bins, const ValueOf& value_of, std::optional
   if (load) take_off_curve(loads);
 }
 
-// The curve comes from how the cost follows the load within each block, so a level that moves does not bend it.
+// The curve comes from how the cost follows the load within each block, so a step between blocks does not bend it.
 void Timeline::take_off_curve(const std::vector<double>& loads) {
   const auto measured = samples_;
   std::vector<double> weights(samples_.size(), 1);
   for (int fit = 0; fit < curve_fits; ++fit) {
-    const auto levels = medians({});
+    const auto by_block = medians({});
     std::vector<double> within;
     std::vector<double> errors;
     for (std::size_t index = 0; index < samples_.size(); ++index) {
-      const double level = levels.at(samples_[index].block);
-      within.push_back(measured[index].cost - level);
-      errors.push_back(samples_[index].cost - level);
+      const double of_block = by_block.at(samples_[index].block);
+      within.push_back(measured[index].cost - of_block);
+      errors.push_back(samples_[index].cost - of_block);
     }
     if (fit > 0) weights = robust_weights(std::move(errors));
     const auto residuals = Smoother{loads, weights}.residuals(within);
@@ -78,30 +78,30 @@ void Timeline::take_off_curve(const std::vector<double>& loads) {
   }
 }
 
-Levels Timeline::medians(Seconds least_data) const {
+BlockCosts Timeline::medians(Seconds least_data) const {
   std::map<int, std::pair<Seconds, std::vector<double>>> blocks;
   for (const auto& sample : samples_) {
     auto& [data, costs] = blocks[sample.block];
     data += sample.length;
     costs.push_back(sample.cost);
   }
-  Levels levels;
+  BlockCosts by_block;
   for (auto& [block, found] : blocks) {
-    if (found.first >= least_data) levels[block] = base::middle_of(std::move(found.second));
+    if (found.first >= least_data) by_block[block] = base::middle_of(std::move(found.second));
   }
-  return levels;
+  return by_block;
 }
 
-Levels Timeline::levels() const { return medians(least_share_of_block * block_); }
+BlockCosts Timeline::block_costs() const { return medians(least_share_of_block * block_); }
 
 std::optional<double> Timeline::newest() const {
-  return level_of_first(least_share_of_block * block_, samples_.rbegin(), samples_.rend());
+  return median_of_first(least_share_of_block * block_, samples_.rbegin(), samples_.rend());
 }
 
 std::optional<double> Timeline::step_over(const Span& gap, Seconds length) const {
   const auto at = [&](Date date) { return std::ranges::lower_bound(samples_, date, {}, &Sample::start); };
-  const auto before = level_of_first(length, std::make_reverse_iterator(at(gap.from)), samples_.rend());
-  const auto after = level_of_first(length, at(gap.to), samples_.end());
+  const auto before = median_of_first(length, std::make_reverse_iterator(at(gap.from)), samples_.rend());
+  const auto after = median_of_first(length, at(gap.to), samples_.end());
   return before && after ? std::optional{*after - *before} : std::nullopt;
 }
 

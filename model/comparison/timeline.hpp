@@ -9,10 +9,10 @@
 namespace model {
 
 // A cost for each block, such as a day, by the block's number. It is a logarithm, so a difference is a ratio.
-using Levels = std::map<int, double>;
+using BlockCosts = std::map<int, double>;
 
 // The median of those from `first` up to but without `end`. Nothing if fewer than `fewest` are known.
-std::optional<double> median_level(const Levels& levels, int first, int end, std::size_t fewest = 1);
+std::optional<double> median_cost(const BlockCosts& by_block, int first, int end, std::size_t fewest = 1);
 
 // A cost over time, with what the load explains taken off. Only its differences mean anything.
 class Timeline {
@@ -23,9 +23,9 @@ class Timeline {
   Timeline(const Intervals& bins, const ValueOf& value_of, std::optional<Series> load, Date origin, Seconds block);
 
   // Of the blocks that have enough data.
-  [[nodiscard]] Levels levels() const;
+  [[nodiscard]] BlockCosts block_costs() const;
 
-  // Of the last data, as little as gives a block a level.
+  // The median of the newest data, of which it takes as little as a block needs.
   [[nodiscard]] std::optional<double> newest() const;
 
   // From the last `length` of data before the gap to the first after it.
@@ -40,7 +40,7 @@ class Timeline {
   };
 
   void take_off_curve(const std::vector<double>& loads);
-  [[nodiscard]] Levels medians(Seconds least_data) const;
+  [[nodiscard]] BlockCosts medians(Seconds least_data) const;
 
   std::vector<Sample> samples_;
   Seconds block_;

@@ -32,18 +32,18 @@ double distance_from_median(const std::vector<double>& values) {
   return sum;
 }
 
-// Nothing where a straight line fits the levels better than a step on any one day.
-std::optional<int> block_of_best_step(const Levels& levels) {
+// Nothing where a straight line fits the costs better than a step on any one day.
+std::optional<int> block_of_best_step(const BlockCosts& by_block) {
   std::vector<double> values;
-  for (const auto& [block, level] : levels) values.push_back(level);
+  for (const auto& [block, cost] : by_block) values.push_back(cost);
   if (values.size() < 4) return std::nullopt;
 
-  const auto half = levels.begin()->first + (levels.rbegin()->first - levels.begin()->first + 1) / 2;
-  const double slope =
-      (*median_level(levels, half, levels.rbegin()->first + 1) - *median_level(levels, levels.begin()->first, half)) /
-      (half - levels.begin()->first);
+  const auto half = by_block.begin()->first + (by_block.rbegin()->first - by_block.begin()->first + 1) / 2;
+  const double slope = (*median_cost(by_block, half, by_block.rbegin()->first + 1) -
+                        *median_cost(by_block, by_block.begin()->first, half)) /
+                       (half - by_block.begin()->first);
   std::vector<double> off_line;
-  for (const auto& [block, level] : levels) off_line.push_back(level - slope * block);
+  for (const auto& [block, cost] : by_block) off_line.push_back(cost - slope * block);
 
   double least = distance_from_median(off_line);
   std::optional<int> best;
@@ -51,15 +51,15 @@ std::optional<int> block_of_best_step(const Levels& levels) {
     const double distance = distance_from_median({values.begin(), cut}) + distance_from_median({cut, values.end()});
     if (distance >= least) continue;
     least = distance;
-    best = std::next(levels.begin(), cut - values.begin())->first;
+    best = std::next(by_block.begin(), cut - values.begin())->first;
   }
   return best;
 }
 
-double daily_scatter(const Levels& levels) {
+double daily_scatter(const BlockCosts& by_block) {
   std::vector<double> steps{0};
-  for (auto level = levels.begin(); level != levels.end() && level->first < -1; ++level) {
-    if (levels.contains(level->first + 1)) steps.push_back(std::abs(std::next(level)->second - level->second));
+  for (auto block = by_block.begin(); block != by_block.end() && block->first < -1; ++block) {
+    if (by_block.contains(block->first + 1)) steps.push_back(std::abs(std::next(block)->second - block->second));
   }
   return base::quantile(std::move(steps), usual_days);
 }
@@ -67,18 +67,18 @@ double daily_scatter(const Levels& levels) {
 }  // namespace
 
 std::optional<double> weekly_wander(const Timeline& timeline, const Windows& windows, const CompareSettings& settings) {
-  const auto levels = timeline.levels();
+  const auto by_block = timeline.block_costs();
   const auto week = static_cast<int>(std::lround(settings.before / settings.block()));
   const auto fewest = static_cast<std::size_t>(week + 1) / 2;
-  const int first = levels.empty() ? 0 : levels.begin()->first;
+  const int first = by_block.empty() ? 0 : by_block.begin()->first;
   std::vector<double> moves;
   for (int middle = block_of(windows.before.to, windows, settings) - week; middle - week >= first; --middle) {
     const bool has_patch = std::ranges::any_of(windows.earlier_patches, [&](Date patch) {
       const int block = block_of(patch, windows, settings);
       return block >= middle - week && block < middle + week;
     });
-    const auto before = median_level(levels, middle - week, middle, fewest);
-    const auto after = median_level(levels, middle, middle + week, fewest);
+    const auto before = median_cost(by_block, middle - week, middle, fewest);
+    const auto after = median_cost(by_block, middle, middle + week, fewest);
     if (!has_patch && before && after) moves.push_back(std::abs(*after - *before));
   }
   return moves.size() < fewest_pairs_of_weeks ? std::nullopt : std::optional{base::middle_of(std::move(moves))};
@@ -95,10 +95,10 @@ std::optional<MissingStep> missing_step(double change, const Timeline& timeline,
   }
   if (!least) return std::nullopt;
 
-  auto levels = timeline.levels();
-  MissingStep missing{*least, std::max(daily_scatter(levels), looks.front().shortfall)};
-  levels.erase(levels.begin(), levels.lower_bound(block_of(windows.before.from, windows, settings)));
-  if (const auto block = block_of_best_step(levels); block && *block != 0)
+  auto by_block = timeline.block_costs();
+  MissingStep missing{*least, std::max(daily_scatter(by_block), looks.front().shortfall)};
+  by_block.erase(by_block.begin(), by_block.lower_bound(block_of(windows.before.from, windows, settings)));
+  if (const auto block = block_of_best_step(by_block); block && *block != 0)
     missing.came_at = windows.since.from + *block * settings.block();
   return missing;
 }

@@ -31,7 +31,7 @@ DailyCosts::DailyCosts(const Intervals& intervals, const Span& span, const Compa
   const auto& bins = periods.before.bins;
   for (const auto series : {Series::system, Series::cpu}) {
     const auto timeline = periods.timeline(bins, series, Date{});
-    if (auto levels = timeline.levels(); !levels.empty()) signals[series] = {std::move(levels), timeline.newest()};
+    if (auto by_day = timeline.block_costs(); !by_day.empty()) signals[series] = {std::move(by_day), timeline.newest()};
   }
   Bins days{Date{}, settings.block()};
   for (const auto& bin : bins) days.add(bin);

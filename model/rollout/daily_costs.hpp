@@ -19,8 +19,8 @@ struct DailyCosts {
   DailyCosts(const Intervals& intervals, const Span& span, const CompareSettings& settings);
 
   struct OfSignal {
-    Levels levels;
-    std::optional<double> newest;  // the level of the last few hours
+    BlockCosts by_day;
+    std::optional<double> newest;  // the median cost of the last few hours
   };
   std::map<Series, OfSignal> signals;  // system time and all CPU time, where they are known
   std::optional<Series> load;          // the transactions, or else user time

@@ -11,7 +11,7 @@ namespace {
 
 struct Member {
   const FleetHost* host = nullptr;
-  const Levels* levels = nullptr;
+  const BlockCosts* by_day = nullptr;
   std::set<int> patch_days;
   double scale = 0;
 
@@ -21,8 +21,8 @@ struct Member {
                                       host->costs.mean_of(window.settled, window.end), false);
     if (lack && lack->cause == Cause::nearly_idle) return omitted(Omission::nearly_idle);
     if (lack) return omitted(lack->cause == Cause::load_stopped ? Omission::load_stopped : Omission::load_started);
-    if (const auto step = step_in(*levels, window, StepWindow::fewest_days)) return {HostStep{*step, scale}};
-    const bool has_before = median_level(*levels, window.first, window.day, StepWindow::fewest_days).has_value();
+    if (const auto step = step_in(*by_day, window, StepWindow::fewest_days)) return {HostStep{*step, scale}};
+    const bool has_before = median_cost(*by_day, window.first, window.day, StepWindow::fewest_days).has_value();
     return omitted(has_before ? Omission::no_data_after : Omission::no_data_before);
   }
 };
@@ -48,8 +48,8 @@ class Matcher {
       // A control's scale is learnt away from the rollout too, or it would be judged by what it is to show.
       auto avoided = host->patch_days(settings);
       if (!host->patch && !days.empty()) avoided.insert(base::median(days));
-      const auto& levels = signal->second.levels;
-      members_.push_back({host, &levels, host->patch_days(settings), scale_of_steps(levels, avoided, settings)});
+      const auto& by_day = signal->second.by_day;
+      members_.push_back({host, &by_day, host->patch_days(settings), scale_of_steps(by_day, avoided, settings)});
     }
   }
 
@@ -87,7 +87,7 @@ class Matcher {
     const int shortest_end = window.settled + StepWindow::fewest_days;
     if (window.end < shortest_end && host.was_rolled_back()) return {.omission = Omission::rolled_back};
     if (last_day + 1 < shortest_end) return {.omission = Omission::too_soon};
-    window.first = std::max(window.first, member.levels->begin()->first);
+    window.first = std::max(window.first, member.by_day->begin()->first);
     window.end = std::min(window.end, host.costs.means.rbegin()->first + 1);
 
     auto alone = member.measure(window);

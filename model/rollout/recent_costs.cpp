@@ -37,20 +37,20 @@ FleetHost host_of(const History& history, const Span& span, const CompareSetting
 
 // Until the settling is over, the last few hours stand in, as they do in the patched host's own first verdict.
 std::optional<double> step_so_far(const DailyCosts& costs, Series series, const StepWindow& window, int today) {
-  const auto& [levels, newest] = costs.signals.at(series);
+  const auto& [by_day, newest] = costs.signals.at(series);
   const auto after = costs.mean_of(std::min(window.settled, today), window.end);
   if (lack_of_work_in(costs.mean_of(window.first, window.day), after, false)) return std::nullopt;
-  const auto settled = step_in(levels, window, 1);
+  const auto settled = step_in(by_day, window, 1);
   if (settled || today > window.settled || window.end <= today) return settled;
-  const auto before = median_level(levels, window.first, window.day, StepWindow::fewest_days);
+  const auto before = median_cost(by_day, window.first, window.day, StepWindow::fewest_days);
   return before && newest ? std::optional{*newest - *before} : std::nullopt;
 }
 
-std::optional<double> cost_now(const Levels& levels, int today, const CompareSettings& settings) {
+std::optional<double> cost_now(const BlockCosts& by_day, int today, const CompareSettings& settings) {
   const auto oldest = StepWindow::around(0, {}, settings);
-  const int first = levels.begin()->first;
-  const auto then = median_level(levels, first, std::min(first - oldest.first, today - 1), StepWindow::fewest_days);
-  const auto now = median_level(levels, today - 1, today + 1);
+  const int first = by_day.begin()->first;
+  const auto then = median_cost(by_day, first, std::min(first - oldest.first, today - 1), StepWindow::fewest_days);
+  const auto now = median_cost(by_day, today - 1, today + 1);
   return then && now ? std::optional{std::exp(*now - *then)} : std::nullopt;
 }
 
@@ -71,13 +71,13 @@ std::vector<RecentCost> recent_costs_of(const History& history, const CompareSet
 
   std::vector<RecentCost> costs;
   for (const auto& [series, signal] : host.costs.signals) {
-    auto& cost = costs.emplace_back(RecentCost{series, cost_now(signal.levels, today, settings)});
+    auto& cost = costs.emplace_back(RecentCost{series, cost_now(signal.by_day, today, settings)});
     for (int day = oldest_day(today, settings); day <= today; ++day) {
       const bool is_patch = host.patch && day == day_of(*host.patched_at(), settings);
       const auto window = StepWindow::around(day, is_patch ? other_patches : patches, settings);
       const auto step = step_so_far(host.costs, series, window, today);
       if (!step) continue;
-      const Levels earlier{signal.levels.begin(), signal.levels.lower_bound(day)};
+      const BlockCosts earlier{signal.by_day.begin(), signal.by_day.lower_bound(day)};
       cost.steps.push_back({start_of_day(day, settings), std::expm1(*step), is_patch,
                             scale_of_steps(earlier, patches, settings) < largest_steady_scale});
     }

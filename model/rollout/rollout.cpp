@@ -21,7 +21,7 @@ Verdict verdict_on_wave(const std::optional<Change>& change, double min_change) 
   return verdict == Verdict::unchanged && is_too_wide ? Verdict::inconclusive : verdict;
 }
 
-std::string level_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
+std::string kernel_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
 
 // Of the patched hosts that reached `kernel`, or of all. Nothing if none has the signal.
 std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& groups, Series series, double min_change,
@@ -32,7 +32,7 @@ std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& g
   for (const auto* group : groups) {
     Stratum stratum{.controls = group->at(series).usual_controls};
     for (const auto& [host, match] : group->at(series).by_host) {
-      if (!host->patch || !match.step || (kernel && level_reached(*host) != kernel)) continue;
+      if (!host->patch || !match.step || (kernel && kernel_reached(*host) != kernel)) continue;
       all.push_back(*match.step);
       if (!match.shared) continue;
       shared.push_back({*match.shared, match.step->scale});
@@ -91,7 +91,7 @@ HostOutcome outcome_for(const FleetHost& host, const GroupMatches& matches, cons
 int last_day_of(const Fleet& fleet) {
   int last = 0;
   for (const auto& host : fleet.hosts) {
-    for (const auto& [series, signal] : host.costs.signals) last = std::max(last, signal.levels.rbegin()->first);
+    for (const auto& [series, signal] : host.costs.signals) last = std::max(last, signal.by_day.rbegin()->first);
   }
   return last;
 }
@@ -116,7 +116,7 @@ std::vector<std::string> costly_kernels_among(const Hosts& hosts, const std::vec
                                               double min_change) {
   std::set<std::string> kernels;
   for (const auto* host : hosts) {
-    if (host->patch) kernels.insert(level_reached(*host));
+    if (host->patch) kernels.insert(kernel_reached(*host));
   }
   std::vector<std::string> costly;
   for (const auto& kernel : kernels) {

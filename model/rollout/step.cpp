@@ -35,19 +35,19 @@ bool StepWindow::is_clear_of(const std::set<int>& patches) const {
   return next == patches.end() || *next >= end;
 }
 
-std::optional<double> step_in(const Levels& levels, const StepWindow& window, std::size_t fewest_days_after) {
-  const auto before = median_level(levels, window.first, window.day, StepWindow::fewest_days);
-  const auto after = median_level(levels, window.settled, window.end, fewest_days_after);
+std::optional<double> step_in(const BlockCosts& by_day, const StepWindow& window, std::size_t fewest_days_after) {
+  const auto before = median_cost(by_day, window.first, window.day, StepWindow::fewest_days);
+  const auto after = median_cost(by_day, window.settled, window.end, fewest_days_after);
   if (!before || !after) return std::nullopt;
-  const auto just_before = median_level(levels, std::max(window.first, window.day - nearest_days), window.day);
-  const auto just_after = median_level(levels, window.settled, std::min(window.end, window.settled + nearest_days));
+  const auto just_before = median_cost(by_day, std::max(window.first, window.day - nearest_days), window.day);
+  const auto just_after = median_cost(by_day, window.settled, std::min(window.end, window.settled + nearest_days));
   return (*after + just_after.value_or(*after) - *before - just_before.value_or(*before)) / 2;
 }
 
-double scale_of_steps(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings) {
+double scale_of_steps(const BlockCosts& by_day, const std::set<int>& patches, const CompareSettings& settings) {
   std::vector<double> steps;
-  for (const auto& [day, level] : levels) {
-    if (const auto step = step_in(levels, StepWindow::around(day, patches, settings), StepWindow::fewest_days))
+  for (const auto& [day, cost] : by_day) {
+    if (const auto step = step_in(by_day, StepWindow::around(day, patches, settings), StepWindow::fewest_days))
       steps.push_back(std::abs(*step));
   }
   return std::hypot(steps.empty() ? scale_of_an_unknown_host : base::quantile(std::move(steps), quantile_of_scale),

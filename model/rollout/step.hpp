@@ -27,9 +27,9 @@ struct StepWindow {
 };
 
 // The mean of two steps: over the nearest days, which wander least, and over the whole window, which scatters least.
-std::optional<double> step_in(const Levels& levels, const StepWindow& window, std::size_t fewest_days_after);
+std::optional<double> step_in(const BlockCosts& by_day, const StepWindow& window, std::size_t fewest_days_after);
 
 // The scale is how large such a step usually is on this host, on days that are clear of `patches`.
-double scale_of_steps(const Levels& levels, const std::set<int>& patches, const CompareSettings& settings);
+double scale_of_steps(const BlockCosts& by_day, const std::set<int>& patches, const CompareSettings& settings);
 
 }  // namespace model

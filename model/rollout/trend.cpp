@@ -10,9 +10,10 @@ namespace {
 
 using Changes = std::map<int, std::vector<double>>;
 
-std::map<Date, double> medians_of(const Changes& by_day, const CompareSettings& settings) {
+std::map<Date, double> medians_of(const Changes& daily_changes, const CompareSettings& settings) {
   std::map<Date, double> medians;
-  for (const auto& [day, changes] : by_day) medians[start_of_day(day, settings)] = std::expm1(base::middle_of(changes));
+  for (const auto& [day, changes] : daily_changes)
+    medians[start_of_day(day, settings)] = std::expm1(base::middle_of(changes));
   return medians;
 }
 
@@ -25,10 +26,10 @@ Trend trend_of(const std::vector<const FleetHost*>& hosts, Series series, Date f
   Changes controls;
   for (const auto* host : hosts) {
     if (!host->costs.signals.contains(series)) continue;
-    const auto& levels = host->costs.signals.at(series).levels;
-    const auto before = median_level(levels, window.first, window.day);
+    const auto& by_day = host->costs.signals.at(series).by_day;
+    const auto before = median_cost(by_day, window.first, window.day);
     if (!before) continue;
-    for (const auto& [day, level] : levels) (host->patch ? patched : controls)[day].push_back(level - *before);
+    for (const auto& [day, cost] : by_day) (host->patch ? patched : controls)[day].push_back(cost - *before);
   }
   return {medians_of(patched, settings), medians_of(controls, settings)};
 }
