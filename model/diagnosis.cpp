@@ -81,7 +81,7 @@ Diagnosis anonymous(Diagnosis diagnosis) {
 }
 
 Snapshot replayed(const Diagnosis& diagnosis, Readings readings) {
-  // One that worked there, and fails on the same files here, must say so.
+  // A collector that worked on that host, but fails on the same files here, must show its new failure.
   for (const auto& [name, status] : diagnosis.collectors) {
     if (status.outcome.health != base::Health::up || !readings.collectors.contains(name))
       readings.collectors[name] = status;

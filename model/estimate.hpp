@@ -18,7 +18,7 @@ constexpr Estimate operator*(const Estimate& estimate, double factor) {
   return {estimate.value * factor, estimate.low * factor, estimate.high * factor};
 }
 
-// For errors that go together.
+// The ends add up, which is right for errors that are fully correlated.
 constexpr Estimate operator+(const Estimate& one, const Estimate& other) {
   return {one.value + other.value, one.low + other.low, one.high + other.high};
 }

@@ -104,7 +104,7 @@ void Tracker::follow_workload(Snapshot& snapshot) {
   if (snapshot.profile) snapshot.profile->earlier = activity_.earlier();
   assess_workload(snapshot);
 
-  // A single look has no past to count from.
+  // Only a running exporter keeps totals. A single look, as by `check`, has no earlier sample to count from.
   if (snapshot.workload.overhead && settings_.origin == Origin::zero) {
     overhead_seconds_.try_emplace(unsplit);
     for (const auto& [name, ratio] : snapshot.workload.overhead->by_mechanism) {

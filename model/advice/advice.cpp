@@ -135,7 +135,7 @@ std::optional<Advice> on_microcode(const Snapshot& snapshot) {
   };
   const auto flaws = flaws_where(snapshot, lacks_microcode);
   if (flaws.empty()) return std::nullopt;
-  // What another flaw needs anyway is not wasted.
+  // A mechanism that another flaw needs anyway is not wasted by the missing microcode.
   auto mechanisms = snapshot.mechanisms->active;
   for (const auto& [name, flaw] : *snapshot.vulnerabilities) {
     if (lacks_microcode(flaw)) continue;

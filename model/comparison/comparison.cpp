@@ -8,7 +8,8 @@
 namespace model {
 namespace {
 
-// Cold caches may add this much just after a reboot, and fade this many times over in the settling time. A judgement.
+// We judge that cold caches may add this share just after a reboot. It decays exponentially, and the settling time
+// is this many time constants.
 constexpr double cold_cost = 0.25;
 constexpr double cold_fades = 6;
 

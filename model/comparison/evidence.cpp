@@ -7,7 +7,7 @@ namespace {
 
 constexpr Seconds longest_blip = std::chrono::minutes{15};
 
-// A level that is undone within minutes, as while a live patch loads after a reboot, is no patch to judge.
+// A patch level that is undone within minutes, as while a live patch loads after a reboot, is not judged as a patch.
 std::vector<const Epoch*> without_blips(const History& epochs, Seconds longest) {
   std::vector<const Epoch*> kept;
   for (const auto& epoch : epochs) {

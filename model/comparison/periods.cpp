@@ -10,17 +10,17 @@ namespace model {
 namespace {
 
 constexpr double least_overlap = 0.05;
-// Margins at 95%, which are our judgement: of one boot against another, and of one day against another.
+// These 95% margins are our judgement of how far one boot differs from another, and one day from another.
 constexpr double between_boots = 0.04;
 constexpr double between_unseen_days = 0.10;
 // A cost grows with the load to a power from 0 to twice this.
 constexpr double usual_power = 0.75;
-// CPU time that is typically this far from its median has a load, which should explain part of that.
+// If CPU time is typically this far from its median, a true load should explain part of that variation.
 constexpr double varying_cpu = 0.1;
 constexpr double most_left_unexplained = 0.7;
 constexpr double least_user_percent = 0.5;
 
-// False where the values are all 0, of which there is no ratio.
+// Returns false if the values are all 0, because they then give no ratio.
 bool add_points(std::vector<Point>& points, const Period& period, bool is_after, const Periods::ValueOf& value_of,
                 const Series* load_series) {
   const auto first = std::ssize(points);

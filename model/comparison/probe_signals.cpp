@@ -16,7 +16,8 @@ struct ProbeNoise {
 // Our judgement, from pairs of runs on one kernel; see docs/comparison.md. The system call gets most of the rounds.
 constexpr ProbeNoise syscall_noise{std::chrono::minutes{2}, 1.3, 1};
 constexpr ProbeNoise other_noise{std::chrono::minutes{15}, 1.7, 1.1};
-// This one is the small difference of two times that each hold a system call, and is as uncertain as a share of one.
+// The TLB refill is a small difference between two times that each include a system call. Its noise is therefore a
+// share of a system call's cost.
 constexpr double tlb_refill_noise_in_calls = 0.5;
 
 Bias noise_of(const std::string& probe, const Periods& periods) {

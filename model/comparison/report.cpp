@@ -6,7 +6,7 @@ namespace model {
 
 namespace {
 
-// A side with no data yet has no say.
+// A side of the patch that has no data yet does not affect which load is chosen.
 std::optional<Load> load_of(const Evidence& evidence, const CompareSettings& settings) {
   Intervals sides;
   for (const auto& span : {evidence.windows.before, evidence.windows.since}) {
@@ -19,7 +19,7 @@ std::optional<Load> load_of(const Evidence& evidence, const CompareSettings& set
   return choose_load(sides, settings.load);
 }
 
-// The history's own names, where the source has not given any.
+// Describes the input by the history's own names, for a source that has not given any.
 Input input_of_history(const Interval& mean, const std::optional<Load>& load) {
   Input input{.ignored = loads_in(mean)};
   for (const auto series : workload_signals) {

@@ -138,7 +138,8 @@ std::optional<Shift> shift_in(const std::vector<Point>& points, Seconds block) {
   // A few hours after the patch scatter as much as any few hours before it, which is more than whole days do.
   const auto piece = std::clamp(after.span(), before.span() / static_cast<double>(2 * before.count), before.span());
   const double block_variance = variance_of_block_means(points, fit, std::min(piece, length));
-  // The first holds where one side has few blocks, and the second where few points carry the overlap.
+  // The larger of two variances counts. The pooled one holds where one side has few blocks, and the sandwich
+  // estimator where few points carry the overlap.
   double pooled = 0;
   double sandwich = 0;
   for (const auto& [place, sums] : blocks) {

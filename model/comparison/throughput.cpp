@@ -13,7 +13,7 @@ constexpr double least_power = 0.2;
 constexpr double least_load_range = 1.15;
 constexpr double power_of_steady_load = 0.75;
 constexpr double power_uncertainty = 4.0 / 3;
-// Of the bins, by their load.
+// These are quantiles of the bins, sorted by their load.
 constexpr double lower_quartile = 0.25;
 constexpr double half_way = 0.5;
 constexpr double upper_quartile = 0.75;
@@ -27,7 +27,7 @@ struct Medians {
   double least_tps = 0;
 };
 
-// Of the bins between two quantiles of the load.
+// Takes the medians of the bins that lie between two quantiles of the load.
 std::optional<Medians> medians_between(const Period& period, double from, double to) {
   const auto cpu = period.judged(Series::cpu);
   Intervals bins;
@@ -49,7 +49,7 @@ std::optional<Medians> medians_between(const Period& period, double from, double
                  *(*at(from))[Series::tps]};
 }
 
-// By the hours with the most TPS, so that a backup that takes every CPU at night does not count.
+// The peak is the hours with the most TPS, so that a backup that takes every CPU at night does not count.
 std::optional<Medians> peak_of(const Period& period) { return medians_between(period, upper_quartile, 1); }
 
 bool is_at_limit(const Interval& bin, const Medians& peak) {

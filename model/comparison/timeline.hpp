@@ -22,13 +22,13 @@ class Timeline {
   // The bins must be in order. Block 0 starts at `origin`. Without a `load`, the cost is taken as it is.
   Timeline(const Intervals& bins, const ValueOf& value_of, std::optional<Series> load, Date origin, Seconds block);
 
-  // Of the blocks that have enough data.
+  // Leaves out the blocks that have too little data.
   [[nodiscard]] BlockCosts block_costs() const;
 
   // The median of the newest data, of which it takes as little as a block needs.
   [[nodiscard]] std::optional<double> newest() const;
 
-  // From the last `length` of data before the gap to the first after it.
+  // The change from the last `length` of data before the gap to the first `length` after it.
   [[nodiscard]] std::optional<double> step_over(const Span& gap, Seconds length) const;
 
  private:

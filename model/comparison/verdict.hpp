@@ -33,7 +33,7 @@ enum class Better { less, more };
 
 Verdict verdict_on(const std::optional<Change>& change, Better better, double min_change);
 
-// For data with gaps, in which a cost may hide.
+// A cost may hide in the gaps of partial data, so such data cannot clear a patch.
 constexpr Verdict unless_reassuring(Verdict verdict) {
   return verdict == Verdict::regression ? verdict : Verdict::inconclusive;
 }

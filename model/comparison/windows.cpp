@@ -27,7 +27,7 @@ Windows windows_around(Date patched_at, const std::vector<Date>& patches, const 
   Windows windows{.patched_at = patched_at};
   const auto nearest = std::ranges::min_element(patches, {}, distance);
   if (nearest != patches.end() && distance(*nearest) <= settings.block()) {
-    // A level that was left again before it could have a verdict is judged with the next.
+    // A patch level that ended before it could have a verdict is judged together with the next one.
     const auto lasts = [&](Date patch, Date next) { return next - patch >= bins_for_a_verdict * settings.bin(); };
     const auto last = std::min(std::adjacent_find(nearest, patches.end(), lasts), patches.end() - 1);
     if (last != nearest) windows.earlier_patch = *nearest;
@@ -40,7 +40,7 @@ Windows windows_around(Date patched_at, const std::vector<Date>& patches, const 
   const auto later = std::ranges::upper_bound(patches, change.to);
   if (later != patches.end() && *later < windows.since.to) windows.later_patch = windows.since.to = *later;
 
-  // A level that lasted less than a block, as between two reboots on one night, is too short to compare with.
+  // A patch level that lasted less than a block, as between two reboots on one night, is too short to compare with.
   auto earlier = std::make_reverse_iterator(std::ranges::lower_bound(patches, change.from));
   for (; earlier != patches.rend() && change.from - *earlier < settings.block(); ++earlier) {
     windows.earlier_patch = change.from = *earlier;

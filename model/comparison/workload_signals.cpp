@@ -5,11 +5,11 @@ namespace model {
 namespace {
 
 constexpr std::size_t fewest_bins_after = 3;
-// The interval covers so many usual moves between weeks.
+// The interval is at least this many times the host's usual move from one week to the next.
 constexpr double wanders_covered = 2;
 constexpr double widest_telling_interval = 3;  // its high end over its low, as multiples of before
 
-// While settling there are too few hours to speak of the rest.
+// While the host settles, there are too few hours to say that some of them differ from the rest.
 void name_if_uneven(Comparison& comparison, const Shift& shift, const Change& change) {
   if (!is_uneven(shift) || comparison.has(Cause::uneven_change) || comparison.has(Cause::settling)) return;
   const double usual = 1 + change.value;
@@ -96,7 +96,8 @@ class WorkloadSignals {
     add_once({Cause::erratic});
   }
 
-  // What did not come with the reboot may not be the patch's, so the interval reaches back to what did.
+  // A change that did not show at the reboot may have another cause. So the interval is widened to include the step
+  // that did show there.
   void require_step(Change& change, const Timeline& timeline) {
     if (change.low <= 0 && change.high >= 0) return;
     const auto missing = missing_step(std::log1p(change.value), timeline, comparison_.windows, settings_);
@@ -108,7 +109,7 @@ class WorkloadSignals {
               missing->came_at.value_or(Date{}).time_since_epoch().count()});
   }
 
-  // After the change in CPU time, on which it rests unless the host is saturated.
+  // Call this once the change in CPU time is known. The headroom rests on that, unless the host is saturated.
   void add_tps_change(Signal& signal) {
     if (!periods_.has_tps()) return;
     const auto& cpu = comparison_.signal(Series::cpu);

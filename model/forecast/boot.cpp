@@ -30,7 +30,7 @@ void choose_all(BootState& state) {
 
   state.result.pti = state.mitigates(meltdown) || (state.given(meltdown) && state.asked(meltdown) == Choice::on);
   state.say(meltdown, [&] { return state.result.pti ? "Mitigation: PTI" : "Vulnerable"; });
-  // Hardening guides force PTI on any CPU for this.
+  // PTI also hides the kernel's addresses, which is why hardening guides force it on any CPU.
   if (state.result.pti && !state.is_affected(meltdown))
     state.protect(kaslr_leaks, {Attack::user_kernel}, Protection::partial);
   state.say(spectre_v1, [&] {

@@ -52,7 +52,7 @@ BootHost::BootHost(Vulnerabilities host_flaws, Processor host_processor, const K
   boot_flags = *kernel.boot_flags;
   features = *processor.features;
 
-  // The rules are held against what each line says by itself.
+  // Each line is parsed again by itself, because that is what the rules' lines are compared with.
   for (auto& [file, flaw] : flaws) flaw = parse_status(file, flaw.status);
   for (const auto& flaw : base::table_of<Flaw>) {
     if (const auto found = flaws.find(std::string{flaw.file}); found != flaws.end())
@@ -116,7 +116,7 @@ void BootHost::settle_flaws() {
   } else {
     known[affected_by(Flaw::l1d_snooping)] = is_intel();
   }
-  // The line then says nothing of the CPU.
+  // Where a boot flag forces a flaw on, its line does not tell whether the CPU is affected.
   for (const auto& flag : boot_flags) {
     for (const auto* row : rows_for(flag)) {
       if (row->forces_flaw && knows(*row->flaw)) known.erase(affected_by(*row->flaw));

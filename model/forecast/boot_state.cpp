@@ -3,7 +3,7 @@
 namespace model {
 namespace {
 
-// Other flaws' choices hang on the rest, in ways that can make them weaker.
+// Any other fact can change the defence that is chosen for another flaw, and so make that one weaker.
 bool only_adds_protection(const Fact& fact) {
   if (const auto* of_flaw = std::get_if<std::pair<OfFlaw, Flaw>>(&fact))
     return of_flaw->first == OfFlaw::has_microcode && of_flaw->second != Flaw::srso;
@@ -74,7 +74,7 @@ Choice BootState::asked(Flaw flaw) {
 
 Choice BootState::chosen(Flaw flaw) {
   const auto is_a_reason = [&](Attack attack) {
-    // But for GDS, an attack across threads is a reason only to turn SMT off.
+    // An attack across threads is a reason to turn SMT off, but not to mitigate the flaw. GDS is the exception.
     return base::row_of(flaw).allows(attack) && (attack != Attack::cross_thread || flaw == Flaw::gds) && guards(attack);
   };
   const bool is_left_to_vectors = given(flaw).value_or(Choice::automatic) == Choice::automatic;

@@ -72,7 +72,7 @@ class BranchRules {
       return host_.has("ibpb") && assumes(KernelOption::ibpb_entry) ? ibpb : off;
     }
     if (has_eibrs() || spectre_v2_ == ibrs) {
-      // Only the newer kernels own that IBRS guards against Retbleed when they were told not to care.
+      // With Retbleed's mitigation off, only the newer kernels still report that IBRS guards against it.
       if (retbleed_ == off && !assumes(Hidden::has_attack_vectors)) return off;
       return has_eibrs() ? eibrs : ibrs;
     }
@@ -121,7 +121,7 @@ class BranchRules {
     const auto choice = srso_wanted();
     if (retbleed_ == ibpb && choice == off && assumes(Hidden::chooses_in_stages) && has_srso_microcode())
       return SrsoDefence::ibpb_on_entry;
-    // The older kernels look no further once it is off.
+    // The older kernels make none of the checks below once SRSO's mitigation is off.
     if (choice == off && (state_.given(Flaw::srso) != off || !assumes(Hidden::has_attack_vectors)))
       return SrsoDefence::none;
     const bool is_safe_without_smt = host_.processor.family < family_of_zen3 && !state_.can_have_smt();
@@ -137,7 +137,8 @@ class BranchRules {
     return choice == ibpb ? SrsoDefence::ibpb_on_entry : SrsoDefence::ibpb_on_vmexit;
   }
 
-  // Between programs and between guests, all but an IBPB on each entry rest on the one that Spectre v2 has at a switch.
+  // Between programs and between guests, SRSO's defences rely on the IBPB that Spectre v2 issues at a switch. Only an
+  // IBPB on each entry does not.
   void add_srso_beyond_its_line() {
     using enum Attack;
     using enum Protection;
@@ -252,7 +253,7 @@ class BranchRules {
         {ibrs, "Mitigation: IBRS"},
         {eibrs, "Mitigation: Enhanced / Automatic IBRS"},
         {eibrs_and_retpoline, "Mitigation: Enhanced / Automatic IBRS + Retpolines"}};
-    // Kernels stopped filling it under eIBRS at different times.
+    // Kernels stopped filling the RSB under eIBRS at different times, so the host's own line decides.
     const bool fills_rsb = has_eibrs() ? host_.says(Flaw::spectre_v2, "mitigation: enhanced") &&
                                              host_.says(Flaw::spectre_v2, "rsb filling")
                                        : spectre_v2_ != off;

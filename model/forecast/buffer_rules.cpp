@@ -36,7 +36,7 @@ std::string smt_clause(const BootState& state, bool is_safe = false) {
 
 const char* srbds_line(BootState& state) {
   const bool is_off = !state.mitigates(Flaw::srbds);
-  // Left off by the attack vectors, it is not looked into any further.
+  // If the attack vectors leave the mitigation off, the kernel makes none of the checks below.
   if (is_off && !state.given(Flaw::srbds) && state.assumes(Hidden::has_attack_vectors)) return "Vulnerable";
   if (!has_tsx(state) && state.assumes(Hidden::srbds_needs_tsx)) return "Mitigation: TSX disabled";
   if (state.host.is_guest()) return "Unknown: Dependent on hypervisor status";

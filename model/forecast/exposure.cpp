@@ -56,7 +56,7 @@ const std::vector<Qualifier>& qualifiers() {
   return all;
 }
 
-// These two are known from their own clauses alone.
+// These two flaws have no line of their own, but only a clause in Spectre v2's.
 bool is_a_clause(Flaw flaw) { return flaw == Flaw::spectre_v2_user || flaw == Flaw::bhi; }
 
 Protection by_state(const Vulnerability& found, std::string_view line) {

@@ -29,7 +29,7 @@ enum class Protection {
 
 using Protections = std::map<Opening, Protection>;
 
-// By one of the kernel's lines. What it does not settle is left out.
+// Reads the protections from one of the kernel's lines, and leaves out those that it does not settle.
 Protections protections_in(std::string_view file, const Vulnerability& found, bool has_smt);
 
 }  // namespace model

@@ -30,7 +30,7 @@ void require_followed(const std::string& flag, const BootFlag& row, const BootHo
     throw base::Unavailable{flag + " is about SMT, and whether that is on is not known"};
 }
 
-// As nopti and pti=off do.
+// Two flags may have the same meaning, as nopti and pti=off do.
 bool say_the_same(const std::vector<const BootFlag*>& one, const std::vector<const BootFlag*>& other) {
   return one == other || (one[0]->choice == Choice::off && other[0]->choice == Choice::off);
 }

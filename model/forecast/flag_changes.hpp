@@ -4,7 +4,7 @@
 
 namespace model {
 
-// In place of a flag: drop those of the present flags whose setting has rules.
+// Given in place of a flag, this word drops each present flag whose setting has rules.
 inline constexpr std::string_view default_flags = "defaults";
 
 // The host's flags with the asked ones added, each in place of those for the same setting.

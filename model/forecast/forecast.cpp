@@ -120,13 +120,13 @@ std::map<std::string, Saving> safe_savings(const Snapshot& snapshot) {
   if (!snapshot.reboots) return savings;
   std::optional<Demand> demand;
   for (const auto& reboot : snapshot.reboots->options) {
-    // It is asked on every scrape, and only a reboot that drops a mechanism can be cheaper.
+    // This runs on every scrape, so it prices only the reboots that drop a mechanism. No other can be cheaper.
     const bool drops_one = !std::ranges::includes(reboot.mechanisms.active, snapshot.mechanisms->active);
     if (!drops_one || !reboot.exposes.is_proven_none() || reboot.changes_smt) continue;
     if (!demand) demand = demand_of(snapshot);
     if (!demand || !unpriced_changes(*snapshot.defences, reboot).empty()) continue;
     const auto saving = cost_after(*demand, PricedHost::from(snapshot), reboot.possible).saving;
-    // Not one that could as well cost far more than it saves.
+    // A reboot is left out if it could as well cost far more than it saves.
     if (saving.value > 0 && saving.high > -saving.low) savings[reboot.flags] = saving * demand->busy_cores();
   }
   return savings;

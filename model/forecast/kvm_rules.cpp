@@ -8,7 +8,7 @@ bool overrules_l1tf_flag(BootState& state) {
   return state.wants_smt_off_where_needed() && !state.assumes(Hidden::has_attack_vectors);
 }
 
-// Off, on where it is needed, or always.
+// KVM flushes the L1D cache never, only where that is needed, or always.
 Choice l1d_flush_for_guests(BootState& state) {
   const auto choice = overrules_l1tf_flag(state) ? Choice::on : state.chosen(Flaw::l1tf);
   if (choice == Choice::flush_always && state.smt_choice_of(Flaw::l1tf) == SmtChoice::off_for_good) return choice;

@@ -64,7 +64,7 @@ std::vector<Booted> followed_to_line(std::size_t count, std::vector<Booted> boot
   return followed;
 }
 
-// Returns false, and keeps all, if none passes.
+// If no boot passes the test, this keeps them all and returns false.
 template <typename Test>
 bool keep_boots_that(std::vector<Booted>& boots, const Test& passes) {
   const auto failing = std::ranges::stable_partition(boots, passes);

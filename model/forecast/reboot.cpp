@@ -14,7 +14,7 @@ bool waits_for_a_guest(Flaw flaw, const BootHost& host) {
          (flaw == Flaw::multihit && host.says(flaw, "vmx disabled"));
 }
 
-// Those of the builds that lack no more than it takes.
+// Each build is the set of options that it lacks. Only the minimal sets are to blame.
 std::set<KernelOption> options_to_blame(const std::set<std::set<KernelOption>>& builds) {
   std::set<KernelOption> options;
   for (const auto& lacking : builds) {
@@ -95,7 +95,7 @@ class OutcomeTally {
   std::map<std::string, std::set<State>> states_;
 };
 
-// With or without a word on its microcode.
+// A line says that there is no defence, whether or not it mentions missing microcode.
 bool is_undefended(const std::string& line) { return line == "Vulnerable" || line == "Vulnerable: No microcode"; }
 
 // A line that the flags leave alone stays the host's own.
@@ -146,7 +146,7 @@ void RebootRules::follow_boots(Reboot& reboot) const {
       if (!changed.empty() || after.pti != before.pti) reboot.changes_anything = true;
       if (after.smt != before.smt) reboot.changes_smt = true;
       if (after.smt != before.smt || !reboot.changes_smt) reboot.smt = after.smt;
-      // Where SMT stays, it stays as known or unknown as it is now.
+      // If the reboot does not change SMT, the host's present state is kept, even where that is unknown.
       const auto smt = after.smt == before.smt ? host_.processor.smt : after.smt;
       shown.emplace(std::move(changed), smt, after.pti);
     }
@@ -185,7 +185,7 @@ Reboot RebootRules::with(std::string_view flags) const {
     for (const auto* row : rows_for(flag)) reboot.is_untried = reboot.is_untried || row->is_untried();
   }
   follow_boots(reboot);
-  // The same flags give the same boot, by whatever rules.
+  // Unchanged flags give the same boot, even where our rules cannot explain that boot.
   if (reboot.boot_flags == host_.boot_flags) return reboot;
   for (auto* exposure : {&reboot.exposes, &reboot.protects}) {
     exposure->unexplained = present_.unexplained;

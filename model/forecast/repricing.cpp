@@ -15,7 +15,7 @@ constexpr Estimate cycles_on_another_cpu{1, 0.7, 1.4};
 constexpr Estimate returns_against_datagrams{0.9, 0.02, 2};
 constexpr Estimate retpolines_against_replica{0.6, 0.01, 1.3};
 
-// A share of the slower time, as a multiple of the faster one.
+// Turns a share of the slower time into a multiple of the faster one.
 Estimate as_added_time(const Estimate& share) {
   const auto added = [](double part) { return part / (1 - part); };
   const auto [value, low, high] = at_most(share, most_slowed_share);
@@ -108,7 +108,7 @@ Estimate part_of(const Estimate& whole, const Estimate& part, const Estimate& re
           std::clamp(part.high, value, std::max(whole.high - rest.low, value))};
 }
 
-// The three are shares of today's CPU time, and rest on different evidence.
+// The three arguments are shares of today's CPU time, and each rests on different evidence.
 Cost cost_from(const Estimate& kept, const Estimate& removed, const Estimate& added) {
   const auto ratio = [](double stays, double goes, double comes) {
     return (stays + comes) / (std::max({1 - goes, stays, least_time_left}) + comes);

@@ -48,7 +48,7 @@ void add_usual_options(UsualReboots& usual, const RebootRules& rules) {
       continue;
     }
     const auto is_alike = [&](const Reboot& listed) { return ends_alike(listed, reboot); };
-    // People look for this one by name.
+    // People look for mitigations=off by name, so it is listed even if another option does the same.
     if (reboot.changes_anything && (flags == "mitigations=off" || std::ranges::none_of(usual.options, is_alike)))
       usual.options.push_back(std::move(reboot));
   }
@@ -59,7 +59,7 @@ void add_usual_options(UsualReboots& usual, const RebootRules& rules) {
 bool PresentExposure::is_only_to_guests() const {
   const auto needs_a_guest = [](const auto& entry) {
     const auto& [flaw, attack] = entry.first;
-    // VMSCAPE needs one even where it works across threads.
+    // An attack through VMSCAPE needs a guest, even where it works across threads.
     return attack == Attack::guest_host || attack == Attack::guest_guest || flaw == Flaw::vmscape;
   };
   return exposure.unexplained.empty() && unjudged_flags.empty() && why_unknown.empty() &&

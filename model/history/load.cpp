@@ -24,7 +24,8 @@ struct Candidate {
   [[nodiscard]] auto merit() const { return std::tuple{busy_sides, is_application(), cpu, has_rows, rate}; }
 };
 
-// With the main one of the units that were busy on the most sides: a counter may not have survived the reboot.
+// A counter may not have survived the reboot. So the unit is chosen among those that were busy on the most sides of
+// the patch.
 std::optional<Candidate> candidate_for(const std::string& source, const Means<SourceSeries>& means,
                                        const Intervals& sides, std::optional<Unit> wanted) {
   std::map<std::ptrdiff_t, std::map<Unit, double>> by_busy_sides;

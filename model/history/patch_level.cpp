@@ -18,7 +18,7 @@ std::string without_guest_clauses(const std::string& status) {
   return std::string{base::trim(std::string_view{status}.substr(0, status.find("VMX:")), " ;,")};
 }
 
-// Nothing while the line does not say: until the module is loaded, or with "VMX disabled" until a guest runs.
+// The line does not say this until KVM's module is loaded, or with "VMX disabled" until a guest runs.
 std::optional<std::string> guest_protection_in(std::string_view status) {
   if (status.starts_with("KVM:")) {
     return base::contains(status, "VMX disabled") ? std::nullopt
@@ -75,7 +75,7 @@ bool is_changed(const std::string& name, const PatchLevel& before, const PatchLe
   return before[name] && after[name] && before[name] != after[name];
 }
 
-// Those that are active in `one`, and known not to be in `other`.
+// Adds the mechanisms that are active in `one`, and known not to be active in `other`.
 void add_only_in(std::vector<std::string>& changes, const Mechanisms& one, const Mechanisms& other,
                  const std::string& words) {
   auto possible = other.active_names();

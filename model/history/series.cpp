@@ -20,7 +20,7 @@ const std::vector<Series>& stored_series() {
 bool SeriesKey::follows_clock() const { return is_probe() && !probe::waits_for_device(*probe()); }
 
 bool is_probe_name(std::string_view name) {
-  // The last three are columns of the export, and the two before them signals.
+  // A probe cannot have these names. The first two are signals, and the others are columns of the export.
   constexpr std::array taken{"disk_latency", "overall", "start", "seconds", "sources"};
   return is_server_name(name) && !base::named<Series>(name) && std::ranges::count(taken, name) == 0;
 }

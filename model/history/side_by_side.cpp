@@ -5,7 +5,7 @@
 namespace model {
 namespace {
 
-// By time, as older intervals are longer.
+// Each value is weighted by its time, because older intervals are longer.
 std::optional<double> median_over_time(std::vector<std::pair<double, Seconds>> values) {
   std::ranges::sort(values);
   Seconds left{};

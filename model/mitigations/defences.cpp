@@ -8,7 +8,7 @@
 namespace model {
 namespace {
 
-// Set once and then free, or paid only by a process that asks.
+// A mitigation is free if it is set once and costs nothing after, or if only a process that asks for it pays.
 bool is_free_mitigation(const Vulnerability& flaw) {
   const auto has = [&](std::string_view phrase) { return line_asserts(flaw, phrase); };
   if (has("pte inversion")) return !has("cache flushes") && !has("ept disabled");
@@ -34,7 +34,7 @@ bool is_opaque(const Vulnerability& flaw) {
   return line_asserts(flaw, "bhi_dis_s") || (found.names_none() && !is_free_mitigation(flaw));
 }
 
-// Of an opaque line: unless its mitigation is in the hardware, and so on a reference host too.
+// An opaque line's mitigation is taken to run code, unless it is in the hardware and so on a reference host too.
 bool runs_code(const Vulnerability& flaw) {
   if (line_asserts(flaw, "csv2") || line_asserts(flaw, "l1d private")) return false;
   return !flaw.mechanisms.free_per_call || line_asserts(flaw, "lfence");

@@ -18,7 +18,7 @@ bool has_boot_flag(const MechanismClues& clues, std::initializer_list<std::strin
   return clues.boot_flags && std::ranges::find_first_of(*clues.boot_flags, wanted) != clues.boot_flags->end();
 }
 
-// Nothing leaves it undecided.
+// An empty `is_active` leaves the mechanism undecided.
 void decide(Mechanisms& mechanisms, Mechanism mechanism, std::optional<bool> is_active) {
   const auto was_listed = mechanisms.active.erase(mechanism) + mechanisms.undecided.erase(mechanism) > 0;
   if (is_active != false) {

@@ -13,7 +13,8 @@ constexpr Estimate with_safe_ret{1, 0.7, 1.45};
 constexpr Estimate with_other_thunks{1, 0.3, 2.4};
 constexpr Estimate with_retpolines_alone{1, 0.3, 8};
 constexpr double fewest_in_thunk = 10;
-// Against other kernel code. A guest spends some of that time in its hypervisor. This is our judgement.
+// We judge that code with interrupts off is slowed this much, relative to other kernel code. A guest spends some of
+// that time in its hypervisor.
 constexpr Estimate slowed_with_interrupts_off{0.7, 0.3, 1};
 // Earlier work differs from this, so however long it was watched it counts for so many samples in a thunk at most.
 constexpr double most_earlier_in_thunk = 50;

@@ -14,7 +14,7 @@ struct CodeSamples {
   [[nodiscard]] double on_time() const { return all - late; }
 };
 
-// Without those that a null call would have had, as the price of an entry covers them.
+// Leaves out the samples that a null call would have had, because the price of an entry covers them.
 CodeSamples code_samples_in(const Tally& tally, double in_null_calls, const Profile& profile);
 
 // What a loop of datagrams loses to a return thunk, from what the replica loses to it.

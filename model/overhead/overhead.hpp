@@ -51,7 +51,7 @@ struct ServiceTime {
   Seconds system{};
 };
 
-// Of the server's own CPU time, of which there must be some.
+// The overhead is a share of the server's own CPU time, which must be above 0.
 Overhead overhead_of(const ServiceTime& server, const Activity& activity, const std::optional<Profile>& profile,
                      const Prices& prices);
 

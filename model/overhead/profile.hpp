@@ -89,7 +89,7 @@ struct Profile {
   [[nodiscard]] std::optional<bool> is_up() const { return is_starting() ? std::nullopt : outcome.is_up(); }
   [[nodiscard]] std::optional<double> coverage() const;
   [[nodiscard]] bool sees_entering() const { return null_calls[Place::entering] > 0; }
-  // Not off x86-64, nor where FRED has replaced sysret.
+  // Leaving the kernel can be seen only on x86-64, and not where FRED has replaced sysret.
   [[nodiscard]] bool sees_leaving() const {
     return null_calls[Place::leaving] > least_leaving_share * null_calls.count();
   }

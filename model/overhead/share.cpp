@@ -7,7 +7,7 @@ namespace {
 
 // A fault or an interrupt takes another way in than a call, past the same mitigations.
 constexpr Estimate from_calls_to_other_entries{1, 0.5, 1.5};
-// Of user time, for the estimate and for its low end.
+// Refills may take at most these shares of user time, in the estimate and at its low end.
 constexpr double most_refill_share = 1.0 / 2;
 constexpr double most_certain_refill_share = 1.0 / 8;
 constexpr double most_code_share = 0.95;

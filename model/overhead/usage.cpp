@@ -17,7 +17,7 @@ constexpr double longest_call_in_socket_calls = 20;
 constexpr Seconds longest_tick{0.01};
 constexpr double least_on_same_page = 0.5;
 constexpr double refill_error_factor = 4;
-// What a sample weighs besides, so that a service with none at the boundary or in the kernel still has a share.
+// Every sample adds this much weight, so that a service with none at the boundary or in the kernel still has a share.
 constexpr double least_call_weight = 1e-3;
 constexpr double least_event_weight = 0.01;
 constexpr double most_system_time_per_call_time = 10;  // however many page faults there are
@@ -64,7 +64,7 @@ Estimate refills_in(const Tally& tally) {
   return {refills, refills / refill_error_factor, std::max(refill_error_factor * refills, 1.0)};
 }
 
-// By each service's calls, or a neighbour's tight loop would hide a database's sprawl.
+// Each service is weighted by its calls. Otherwise a neighbour's tight loop would hide how many pages a database uses.
 Estimate refills_among(const std::vector<Tally>& services) {
   Estimate sum;
   double weights = 0;
@@ -93,7 +93,7 @@ Seconds period_of(const Samples& samples) {
   return count > 0 ? samples.time / count : Seconds{};
 }
 
-// Nothing where the profiler has not seen enough of the kernel.
+// Returns nothing until the profiler has seen enough of the kernel.
 std::optional<Tally> all_that_was_seen(const Activity& activity, const std::optional<Profile>& profile) {
   if (!profile || !profile->sees_entering() || activity.has_guests()) return std::nullopt;
   auto seen = profile->earlier;

@@ -26,7 +26,7 @@ struct Workload {
   std::optional<Share> typical;
 };
 
-// For a useful figure of its own.
+// Tells whether the host does too little work for its overhead to be a useful figure.
 bool does_too_little(double busy_cores, const std::optional<Estimate>& overhead);
 
 // Makes the overhead and the advice from the snapshot's activity and prices.

@@ -4,7 +4,7 @@ namespace model {
 namespace {
 
 constexpr double calls_per_round_trip = 4;
-// A workload's kernel code is not the probe's.
+// A workload runs other kernel code than the probe does, so its price may differ by this factor.
 constexpr Estimate from_probe_to_workload{1, 0.6, 1.4};
 // Where a probe is off, its operation is taken to cost this many null calls.
 constexpr double usual_socket_call = 5;
@@ -19,7 +19,7 @@ Price as_published(const Expected& expected, double unit) {
   return price;
 }
 
-// For an amount that was found as a whole.
+// Splits an amount that was found as a whole among the mechanisms, in the proportions that are expected.
 Price split_as(const Estimate& amount, const Expected& expected, Source source, std::string_view rests_on) {
   const double whole = expected.sum().value;
   if (whole <= 0) return {amount, {{unsplit, "", PaidOn::entry, amount, source, rests_on}}};

@@ -8,7 +8,7 @@ namespace {
 
 constexpr double most_share_of_a_call = 0.9;
 
-// What the quiet cost of a call is in cycles, inverted: it turns cycles into a share of the call.
+// Returns the share of a quiet call that one cycle takes.
 double share_per_cycle(const Timing& timing) {
   return timing.cycle_when_quiet().value_or(cycle_of(timing)) / timing.quiet;
 }

@@ -12,7 +12,7 @@ constexpr Seconds nominal_cycle{1 / 3e9};
 constexpr int last_family_of_zen2 = 0x17;
 constexpr Estimate switches_that_change_process{0.7, 0.3, 1};
 
-// How often a null call runs each, by the kernel's source. Its version and its build move that.
+// The kernel's source says how often a null call runs each mechanism. That varies with its version and its build.
 constexpr Estimate once = Estimate::exactly(1);
 constexpr Estimate about_once{1, 0.3, 2};
 constexpr Estimate returns_in_a_call{8, 5, 12};
@@ -62,7 +62,7 @@ class Pricing {
     return {};
   }
 
-  // Those that have no Mechanism.
+  // Prices the defences that have no Mechanism of their own.
   [[nodiscard]] Charges of_the_rest() const {
     using namespace price;
     Charges charges;

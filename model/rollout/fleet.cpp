@@ -7,11 +7,12 @@
 namespace model {
 namespace {
 
-// In windows after and before a patch: six weeks, and four.
+// The first counts windows after a patch, and the second windows before it. By default they are six weeks and four.
 constexpr double longest_rollout = 3;
 constexpr double lead_for_scales = 4;
 
-// A second try at a level is none.
+// A rollback goes to a patch level that the host had first. Booting the new kernel again after a rollback is
+// therefore not another rollback.
 bool is_rollback(const History& epochs, std::size_t index) {
   const auto first_seen = [&](const Epoch& epoch) {
     return std::ranges::find_if(epochs, [&](const Epoch& one) { return !one.level.differs_from(epoch.level); });
@@ -30,7 +31,7 @@ std::optional<std::size_t> first_patch_in(const Span& span, const History& epoch
   return index;
 }
 
-// A host that reached a level which others have left since was patched by the rollout before this one.
+// A host that reached a patch level which others have left since was patched by the rollout before this one.
 void drop_earlier_rollouts(std::vector<FleetHost>& hosts, const CompareSettings& settings) {
   std::map<decltype(PatchLevel::facts), std::vector<Date>> departures;
   auto newest = Date::min();

@@ -8,7 +8,7 @@
 
 namespace model {
 
-// The epoch that began last, unless by going back to an earlier level.
+// The epoch that began last, unless by going back to an earlier patch level.
 std::optional<std::size_t> last_patch(const History& epochs);
 
 struct FleetHost {
@@ -22,7 +22,7 @@ struct FleetHost {
   [[nodiscard]] std::optional<Date> patched_at() const;
   [[nodiscard]] bool was_rolled_back() const;
   [[nodiscard]] std::set<int> patch_days(const CompareSettings& settings) const;
-  // Without this rollout's patch, and one so shortly before it that the two count as one.
+  // Leaves out this rollout's patch, and any that came so shortly before it that the two count as one.
   [[nodiscard]] std::set<int> other_patch_days(const CompareSettings& settings) const;
 };
 

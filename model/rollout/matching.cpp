@@ -45,7 +45,7 @@ class Matcher {
     for (const auto* host : hosts) {
       const auto signal = host->costs.signals.find(series);
       if (signal == host->costs.signals.end()) continue;
-      // A control's scale is learnt away from the rollout too, or it would be judged by what it is to show.
+      // A control's scale is learnt away from the rollout too, or the very step that it is to show would enlarge it.
       auto avoided = host->patch_days(settings);
       if (!host->patch && !days.empty()) avoided.insert(base::median(days));
       const auto& by_day = signal->second.by_day;

@@ -12,7 +12,7 @@ namespace {
 // A rule cannot weigh hosts, so it leaves out those that usually step by more.
 constexpr double largest_steady_scale = 0.15;
 
-// One day longer than a patch is judged for, as hosts do not all look at the same time.
+// Steps are published one day longer than a patch is judged, because hosts do not all update them at the same time.
 int oldest_day(int today, const CompareSettings& settings) {
   return today - StepWindow::around(0, {}, settings).end - 1;
 }

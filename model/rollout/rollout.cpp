@@ -23,7 +23,7 @@ Verdict verdict_on_wave(const std::optional<Change>& change, double min_change) 
 
 std::string kernel_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
 
-// Of the patched hosts that reached `kernel`, or of all. Nothing if none has the signal.
+// Pools the patched hosts that reached `kernel`, or all of them. Returns nothing if none has the signal.
 std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& groups, Series series, double min_change,
                                        const std::optional<std::string>& kernel) {
   std::vector<Stratum> strata;

@@ -12,7 +12,7 @@ constexpr auto names_of(Decision /*tag*/) {
   return std::to_array<base::Named<Decision>>({{go, "go"}, {hold, "hold"}, {wait, "wait"}});
 }
 
-// At equal load, as ratios.
+// Each change is a ratio at equal load.
 struct RolloutSignal {
   std::optional<Change> change;  // the patched hosts' less the controls'
   std::optional<double> own;     // the patched hosts' by themselves
@@ -44,9 +44,9 @@ struct HostOutcome {
   std::optional<Omission> omission;
   std::string problem;  // where the omission is bad data
 
-  // One that only waits for time or for controls is not.
+  // A host that only waits for more time or for controls does not count as left out.
   [[nodiscard]] bool is_left_out() const;
-  // Of all CPU time, or else of system time.
+  // Returns the change in all CPU time, or else the change in system time.
   [[nodiscard]] std::optional<double> change() const;
 };
 

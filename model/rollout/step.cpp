@@ -10,7 +10,7 @@ namespace {
 
 constexpr int nearest_days = 3;
 constexpr double quantile_of_scale = 0.7;  // about one standard deviation
-// No host counts for more than one that steps by this much: a calm past promises little.
+// A calm past promises little, so no host's scale is below this.
 constexpr double least_scale = 0.02;
 constexpr double scale_of_an_unknown_host = 0.05;
 

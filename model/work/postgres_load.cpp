@@ -58,7 +58,7 @@ PostgresLoad PostgresTracker::advance(PostgresReading reading) {
   databases_.add(by_name, elapsed);
   load.transactions_by_database = databases_.flows(shortest_window_);
 
-  // Over the same steps as the transactions, which it is held against.
+  // Writes are counted over the same steps as the transactions, because the two are compared.
   const bool ids_follow_on =
       previous_ && transactions_of(totals).complete && reading.next_write_id >= previous_->next_write_id;
   writes_.add(
@@ -93,7 +93,7 @@ PostgresTracker::Steps PostgresTracker::steps_of(std::uint32_t oid, const Postgr
   return steps;
 }
 
-// Ours show up in the server's counters some seconds late, so what cannot be taken off now is taken off later.
+// Our own queries reach the server's counters some seconds late, so what cannot be taken off now is taken off later.
 void PostgresTracker::leave_out_own(Steps& steps, const PostgresCounts& own_counts) {
   for (const auto& [count, made] : own_counts) {
     const auto made_before = previous_ ? previous_->own_counts.at(count) : 0;
