@@ -51,7 +51,8 @@ TEST_CASE("HAProxy's work is its frontends', by the columns' names") {
   const auto stats = collectors::parse_haproxy_stats(haproxy_reply);
   CHECK(stats.parts == std::map<std::string, WorkCounts>{{"web", {{Unit::requests, 70}, {Unit::connections, 10}}},
                                                          {"mail", {{Unit::connections, 5}}}});
-  CHECK((stats.process == 41 && stats.uptime == base::Seconds{90}));
+  CHECK(stats.process == 41);
+  CHECK(stats.uptime == base::Seconds{90});
 }
 
 TEST_CASE("a reply that is not HAProxy's whole statistics is an error") {

@@ -59,7 +59,8 @@ TEST_CASE_METHOD(ProcessTable, "a server's time is that of its whole tree, by wh
   SECTION("its own word") { reply = {.peer = {.is_local = true}, .reported_pid = 12}; }
   SECTION("its port, beside another user's server") { add(20, "nginx", 1, "", 33); }
   const auto reading = finder().read(reply);
-  CHECK((reading.user.count() == Approx(3.3) && reading.system.count() == Approx(6.6)));
+  CHECK(reading.user.count() == Approx(3.3));
+  CHECK(reading.system.count() == Approx(6.6));
   CHECK(reading.service == "nginx.service");
 }
 

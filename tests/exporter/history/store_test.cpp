@@ -52,7 +52,8 @@ TEST_CASE("400 days of 16 servers fit in 26 MB, with the newest week whole and t
   CHECK(model::blend_of(kept).length.count() == Approx(400 * day).margin(1800));
   CHECK(kept.at(kept.size() - Store::newest_kept_whole).length.count() == 60);
   const auto& blended = kept.at(kept.size() - Store::newest_kept_whole - 40);
-  CHECK((blended.length.count() == 1800 && *blended[model::Series::iops] == Approx(0.2)));
+  CHECK(blended.length.count() == 1800);
+  CHECK(*blended[model::Series::iops] == Approx(0.2));
   CHECK(*blended.sources.at("postgres:cluster15")[model::SourceSeries::transactions] == Approx(0.2));
   CHECK(kept.front().sources.empty());
   CHECK(kept.at(kept.size() - Store::newest_kept_whole - std::size_t{16} * 48).sources.size() ==
@@ -89,7 +90,8 @@ TEST_CASE("a final verdict stays as it is, however old it gets beside 16 sources
   CHECK(change_in(last_patch()).low == Approx(change_in(at_first).low).epsilon(1e-9));
 
   const auto later = store.read_within({on(100 * day), on(101 * day)})->back().intervals.front();
-  CHECK((later.sources.size() == 1 && later.sources.contains("postgres")));
+  CHECK(later.sources.size() == 1);
+  CHECK(later.sources.contains("postgres"));
 }
 
 TEST_CASE("every probe in the table is recorded, stored, exported and compared") {
@@ -132,7 +134,8 @@ TEST_CASE("a stored epoch goes on at the same level, and learns what it could no
   restart_with(1, {{"microcode", "a"}});
   const auto history = restart_with(2, {{"kernel", "1"}, {"microcode", "b"}});
   REQUIRE(history.size() == 2);
-  CHECK((history[0].start == on(0) && history[1].start == on(2)));
+  CHECK(history[0].start == on(0));
+  CHECK(history[1].start == on(2));
   CHECK(model::changes_at(history, 1) == std::vector<std::string>{"microcode a to b"});
 }
 

@@ -25,11 +25,14 @@ TEST_CASE_METHOD(PatchedHost, "the change at equal load is the patch's, whatever
   const auto found = compare();
   const auto& system = found.signal(Series::system);
   CHECK(system.change->value == Approx(cost - 1).margin(0.012));
-  CHECK((system.change->low < cost - 1 && cost - 1 < system.change->high));
+  CHECK(system.change->low < cost - 1);
+  CHECK(cost - 1 < system.change->high);
   CHECK(found.signal(Series::tps).raw_change() == Approx(traffic - 1).margin(0.001));
   CHECK(found.verdict == std::array{Verdict::improvement, Verdict::unchanged, Verdict::regression}.at(
                              static_cast<std::size_t>(seed % 3)));
-  CHECK((found.confounders.empty() && !found.is_provisional && found.is_saturated == false));
+  CHECK(found.confounders.empty());
+  CHECK(!found.is_provisional);
+  CHECK(found.is_saturated == false);
 }
 
 TEST_CASE_METHOD(PatchedHost, "a nightly backup that starts after the patch is not its cost") {
@@ -185,10 +188,12 @@ TEST_CASE_METHOD(PatchedHost, "the probes answer in minutes, the workload in hou
 
   until = 4 * hour;
   const auto early = compare();
-  CHECK((early.verdict == Verdict::regression && early.is_provisional));
+  CHECK(early.verdict == Verdict::regression);
+  CHECK(early.is_provisional);
   until = 3 * day;
   CHECK(change(Series::system).low > early.signal(Series::system).change->low + 0.1);
-  CHECK((confounders().empty() && compare().is_provisional));
+  CHECK(confounders().empty());
+  CHECK(compare().is_provisional);
 }
 
 TEST_CASE_METHOD(PatchedHost, "cold caches are no provisional regression") {
@@ -211,7 +216,8 @@ TEST_CASE_METHOD(PatchedHost, "a probe that only follows the clock has not chang
   CHECK(found.signal(model::probe::syscall).raw_change() == Approx(1.0 / 3));
   CHECK(found.signal(model::probe::syscall).verdict == Verdict::unchanged);
   CHECK(found.signal(model::probe::verw).verdict == Verdict::inconclusive);  // a fraction of a cycle
-  CHECK((!found.signal(model::probe::tlb_refill).change && !found.signal(model::probe::tlb_refill).raw_change()));
+  CHECK(!found.signal(model::probe::tlb_refill).change);
+  CHECK(!found.signal(model::probe::tlb_refill).raw_change());
 }
 
 TEST_CASE_METHOD(PatchedHost, "too little data is named, and never gives unchanged") {
@@ -235,11 +241,14 @@ TEST_CASE("a second patch shortens a window, or counts as one with the first") {
   }
 
   const auto one_night = around(0, {on(hour), on(2 * hour), on(9 * hour)});
-  CHECK((one_night.earlier_patch == on(hour) && one_night.since.from == on(2 * hour)));
+  CHECK(one_night.earlier_patch == on(hour));
+  CHECK(one_night.since.from == on(2 * hour));
   CHECK(one_night.later_patch == on(9 * hour));
 
   const auto by_day = around(0, {on(-30 * day), on(9 * hour), on(30 * day)});
-  CHECK((!by_day.earlier_patch && !by_day.later_patch && by_day.since.from == on(9 * hour)));
+  CHECK(!by_day.earlier_patch);
+  CHECK(!by_day.later_patch);
+  CHECK(by_day.since.from == on(9 * hour));
 }
 
 TEST_CASE("a level that is undone within minutes does not take the last patch's place") {
@@ -250,7 +259,8 @@ TEST_CASE("a level that is undone within minutes does not take the last patch's 
         {on(-9 * day), old_level}, {on(0), new_level}, {on(9 * day), old_level}, {on(9 * day + lasting), new_level}};
     return model::Evidence::from(history, std::nullopt, usual_windows)->windows;
   };
-  CHECK((last_patch(300).patched_at == on(0) && !last_patch(300).later_patch));
+  CHECK(last_patch(300).patched_at == on(0));
+  CHECK(!last_patch(300).later_patch);
   CHECK(last_patch(hour).patched_at == on(9 * day + hour));
 }
 
@@ -287,7 +297,10 @@ TEST_CASE_METHOD(PatchedHost, "whatever the data, each interval is finite and ho
   };
   for (const auto& signal : compare().signals) {
     const auto [value, low, high] = signal.change.value_or(model::Change{});
-    CHECK((-1 <= low && low <= value && value <= high && std::isfinite(high)));
+    CHECK(-1 <= low);
+    CHECK(low <= value);
+    CHECK(value <= high);
+    CHECK(std::isfinite(high));
   }
 }
 

@@ -203,7 +203,8 @@ TEST_CASE("the flaws of KVM may be exposed though no guest runs yet") {
   host.lines["l1tf"] = "Mitigation: PTE Inversion";
   host.lines["itlb_multihit"] = "KVM: Mitigation: VMX disabled";
   const auto off = openings_named(reboot_of(host, "mitigations=off").exposes);
-  CHECK((off.contains("L1TF:guest_host?") && off.contains("iTLB multihit:guest_host?")));
+  CHECK(off.contains("L1TF:guest_host?"));
+  CHECK(off.contains("iTLB multihit:guest_host?"));
   host.lines["itlb_multihit"] = "KVM: Mitigation: VMX unsupported";
   CHECK_FALSE(reboot_of(host, "l1tf=off").changes_anything);
 }

@@ -30,7 +30,8 @@ TEST_CASE("flags that change no cost leave the overhead and its interval as they
   CHECK(overhead.value == Approx(now.value));
   CHECK(overhead.low == Approx(now.low));
   CHECK(overhead.high == Approx(now.high));
-  CHECK((saving.low == 0 && saving.high == 0));
+  CHECK(saving.low == 0);
+  CHECK(saving.high == 0);
 }
 
 TEST_CASE("mitigations=off saves the whole overhead, and one flag its own mechanism's part") {
@@ -192,7 +193,8 @@ TEST_CASE("every forecast lies in its interval, and saves no more than is paid")
     const auto [overhead, saving] = option.cost.value();
     CHECK(std::ranges::is_sorted(std::array{0.0, overhead.low - 1e-9, overhead.value, overhead.high + 1e-9, 1 + 1e-8},
                                  [](double one, double other) { return one < other - 1e-8; }));
-    CHECK((saving.low <= saving.value + 1e-9 && saving.value <= saving.high + 1e-9));
+    CHECK(saving.low <= saving.value + 1e-9);
+    CHECK(saving.value <= saving.high + 1e-9);
     CHECK(saving.value <= forecast.demand->overhead.value + 1e-9);
   }
 }

@@ -66,7 +66,8 @@ TEST_CASE_METHOD(LevelledHost, "each kind of patch is another level, and is put 
   }));
   const auto before = level();
   patch(*this);
-  CHECK((level().differs_from(before) && before.differs_from(level())));
+  CHECK(level().differs_from(before));
+  CHECK(before.differs_from(level()));
   CHECK(model::changes_between(before, level()) == words);
 }
 
@@ -109,13 +110,15 @@ TEST_CASE_METHOD(LevelledHost, "a guest that starts, a file that is not read and
   }
   SECTION("order") { std::ranges::reverse(*kernel.boot_flags); }
   CHECK_FALSE(level().differs_from(before));
-  CHECK((model::changes_between(before, level()).empty() && model::changes_between(level(), before).empty()));
+  CHECK(model::changes_between(before, level()).empty());
+  CHECK(model::changes_between(level(), before).empty());
 }
 
 TEST_CASE_METHOD(RecordedHost, "an interval has the means of its minute, and no figure for what was not read") {
   run_for(2);
   const auto& interval = history().at(0).intervals.at(1);
-  CHECK((interval.start == on(60) && interval.length.count() == 60));
+  CHECK(interval.start == on(60));
+  CHECK(interval.length.count() == 60);
   CHECK(*interval[Series::system] == Approx(20));
   CHECK(*interval[Series::cpu] == Approx(50));
   CHECK(*model::value_in(interval, model::probe::syscall, true) == Approx(1200));
@@ -139,7 +142,8 @@ TEST_CASE_METHOD(RecordedHost, "a change at run time counts once it has lasted, 
   SECTION("it lasts, and is then rolled back") {
     run_for(1);
     REQUIRE(history().size() == 2);
-    CHECK((history()[1].start == on(120) && history()[1].intervals.size() == 4));
+    CHECK(history()[1].start == on(120));
+    CHECK(history()[1].intervals.size() == 4);
     cpu.smt = true;
     run_for(5);
     CHECK(model::changes_at(history(), 2) == Texts{"SMT off to on"});
@@ -147,7 +151,8 @@ TEST_CASE_METHOD(RecordedHost, "a change at run time counts once it has lasted, 
   SECTION("it is undone") {
     cpu.smt = true;
     run_for(10);
-    CHECK((history().size() == 1 && history()[0].intervals.size() == 15));
+    REQUIRE(history().size() == 1);
+    CHECK(history()[0].intervals.size() == 15);
   }
 }
 
@@ -212,7 +217,8 @@ TEST_CASE("whatever the clock did, dates come out in order and none is lost") {
     history[0].intervals.emplace_back(on(clock), base::Seconds{60});
   }
   const auto ordered = model::with_dates_in_order(history).at(0);
-  CHECK((ordered.intervals.size() == 100 && ordered.start <= ordered.intervals.front().start));
+  REQUIRE(ordered.intervals.size() == 100);
+  CHECK(ordered.start <= ordered.intervals.front().start);
   CHECK(std::ranges::is_sorted(ordered.intervals, {}, &model::Interval::start));
 }
 

@@ -70,7 +70,8 @@ TEST_CASE_METHOD(SafeRetHost, "the figure does not jump when the profiler stops,
     const auto now = tracker.advance(readings_after(step), probes, at(10.0 * static_cast<double>(step)), profile);
     if (step >= 14) found.push_back(now.workload.overhead.value());
   }
-  CHECK((found.front().method == model::Method::profiler && found.back().method == model::Method::system_time));
+  CHECK(found.front().method == model::Method::profiler);
+  CHECK(found.back().method == model::Method::system_time);
   for (const auto& one : found) CHECK(one.ratio.value == Approx(found.front().ratio.value).epsilon(0.15));
   CHECK(found.back().ratio.low < found.front().ratio.low);
 }
@@ -92,7 +93,9 @@ TEST_CASE_METHOD(SafeRetHost, "the counters of the interval's ends hold that of 
   const auto snapshot = watch(3);
   const auto seconds = snapshot.all_overhead_seconds.value();
   CHECK(seconds.value == Approx(snapshot.overhead_seconds.at("return_thunk")));
-  CHECK((0 < seconds.low && seconds.low < seconds.value && seconds.value < seconds.high));
+  CHECK(0 < seconds.low);
+  CHECK(seconds.low < seconds.value);
+  CHECK(seconds.value < seconds.high);
 }
 
 TEST_CASE_METHOD(SafeRetHost, "a host that is idle or nearly so is shown a typical workload, and told so") {

@@ -16,10 +16,13 @@ TEST_CASE_METHOD(PatchedFleet, "a release on every host neither stops a harmless
   const auto found = judge();
   const auto change = cpu_of(found.outcome).change.value();
   CHECK(found.outcome.decision == decision);
-  CHECK((change.low < cost - 1 && cost - 1 < change.high));
+  CHECK(change.low < cost - 1);
+  CHECK(cost - 1 < change.high);
   CHECK(change.value == Approx(cost - 1).margin(0.02));
   CHECK(cpu_of(found.outcome).shared == Approx(release - 1).margin(0.02));
-  CHECK((found.outcome.patched == 4 && found.outcome.controls == 5 && !found.fills_at));
+  CHECK(found.outcome.patched == 4);
+  CHECK(found.outcome.controls == 5);
+  CHECK(!found.fills_at);
 }
 
 TEST_CASE_METHOD(PatchedFleet, "each wave is held against the hosts without a patch over its own dates") {
@@ -32,7 +35,8 @@ TEST_CASE_METHOD(PatchedFleet, "each wave is held against the hosts without a pa
   }
   SECTION("with only the next wave") {
     const auto found = judge();
-    CHECK((cpu_of(found.outcome).compared == 3 && found.has_controls_of_other_waves));
+    CHECK(cpu_of(found.outcome).compared == 3);
+    CHECK(found.has_controls_of_other_waves);
     CHECK(found.hosts.back().omission == model::Omission::no_controls);
   }
   CHECK(cpu_of(judge().outcome).change->value == Approx(0.1).margin(0.02));
@@ -45,7 +49,8 @@ TEST_CASE_METHOD(PatchedFleet, "too few hosts or days give no figure") {
   add(patched, {.kernels = {{0, "2"}}, .cost = 1.3});
   add(controls, {});
   const auto outcome = judge().outcome;
-  CHECK((outcome.decision == model::Decision::wait && outcome.verdict == model::Verdict::inconclusive));
+  CHECK(outcome.decision == model::Decision::wait);
+  CHECK(outcome.verdict == model::Verdict::inconclusive);
   CHECK_FALSE(outcome.has_figure());
   CHECK(std::cmp_equal(outcome.patched, patched));
 }
@@ -59,8 +64,10 @@ TEST_CASE_METHOD(PatchedFleet, "an outlier is named, a failover is left out, and
   CHECK(found.outcome.decision != model::Decision::hold);
   CHECK(cpu_of(found.outcome).change->value == Approx(0).margin(0.02));
   CHECK(std::ranges::count_if(found.hosts, &model::HostOutcome::is_outlier) == 1);
-  CHECK((found.hosts[0].is_outlier && found.hosts[0].change() == Approx(0.6).margin(0.05)));
-  CHECK((found.hosts[1].omission == model::Omission::load_stopped && found.outcome.patched == 7));
+  CHECK(found.hosts[0].is_outlier);
+  CHECK(found.hosts[0].change() == Approx(0.6).margin(0.05));
+  CHECK(found.hosts[1].omission == model::Omission::load_stopped);
+  CHECK(found.outcome.patched == 7);
 }
 
 TEST_CASE_METHOD(PatchedFleet, "each group has its own controls, and harm to one holds the rollout") {
@@ -81,7 +88,9 @@ TEST_CASE_METHOD(PatchedFleet,
   add(1, {.kernels = {{-12, "2"}, {0, "3"}, {0.1, "4"}}});
   add(3, {.kernels = {{-11, "2"}}});
   const auto latest = judge();
-  CHECK((latest.outcome.patched == 5 && latest.outcome.controls == 3 && cpu_of(latest.outcome).compared == 5));
+  CHECK(latest.outcome.patched == 5);
+  CHECK(latest.outcome.controls == 3);
+  CHECK(cpu_of(latest.outcome).compared == 5);
   CHECK(latest.patches->from == on(0));
   CHECK(judge(on(-12 * day)).patches->from == on(-12 * day));
 }
@@ -96,7 +105,8 @@ TEST_CASE("the pooled change moves with the steps, turns with their sign, and li
       side->push_back({random.between(-0.3, 0.3), random.between(0.03, 0.3)});
   }
   const auto change = model::pooled_change({stratum});
-  CHECK((change.low < change.value && change.value < change.high));
+  CHECK(change.low < change.value);
+  CHECK(change.value < change.high);
   for (auto& step : stratum.patched) step.value = 0.1 - step.value;
   CHECK(std::log1p(model::pooled_change({stratum}).value) == Approx(0.1 - std::log1p(change.value)).margin(1e-9));
 }
@@ -109,7 +119,8 @@ TEST_CASE_METHOD(PatchedFleet, "every host publishes its recent steps, and marks
     const auto cost = model::recent_costs_of(history_of(is_patched ? 0 : 1), usual_windows).front();
     const auto on_the_day = std::ranges::find(cost.steps, on(0), &model::RecentCost::Step::day);
     REQUIRE(on_the_day != cost.steps.end());
-    CHECK((on_the_day->is_patch == is_patched && on_the_day->is_steady));
+    CHECK(on_the_day->is_patch == is_patched);
+    CHECK(on_the_day->is_steady);
     CHECK(on_the_day->change == Approx(is_patched ? 0.32 : 0.2).margin(0.06));
     CHECK(std::ranges::count(cost.steps, true, &model::RecentCost::Step::is_patch) == (is_patched ? 1 : 0));
     if (until_day > 1) CHECK(cost.now == Approx(is_patched ? 1.32 : 1.2).margin(0.04));
@@ -124,7 +135,8 @@ TEST_CASE_METHOD(PatchedFleet, "a host that steps by itself all the time says th
     interval.set(model::Series::system, *interval[model::Series::system] * (is_dear ? 1.8 : 1));
   }
   const auto costs = model::recent_costs_of(history, usual_windows);
-  CHECK((!costs.front().steps.back().is_steady && costs.back().steps.back().is_steady));
+  CHECK(!costs.front().steps.back().is_steady);
+  CHECK(costs.back().steps.back().is_steady);
 }
 
 TEST_CASE_METHOD(PatchedFleet, "the hosts that were not rolled back do not clear a patch") {
@@ -132,7 +144,8 @@ TEST_CASE_METHOD(PatchedFleet, "the hosts that were not rolled back do not clear
   add(4, {.kernels = {{0, "2"}}});
   add(4, {});
   const auto found = judge();
-  CHECK((found.outcome.decision == model::Decision::wait && found.hosts[0].omission == model::Omission::rolled_back));
+  CHECK(found.outcome.decision == model::Decision::wait);
+  CHECK(found.hosts[0].omission == model::Omission::rolled_back);
 }
 
 TEST_CASE_METHOD(PatchedFleet, "a second try at a kernel is judged, and a rollback never") {
@@ -148,12 +161,14 @@ TEST_CASE_METHOD(PatchedFleet, "a harmless kernel on many hosts does not outvote
   add(3, {.kernels = {{1, "other"}}, .cost = 1.3});
   add(4, {});
   const auto found = judge();
-  CHECK((found.outcome.decision == model::Decision::hold && found.costly_kernels == std::vector<std::string>{"other"}));
+  CHECK(found.outcome.decision == model::Decision::hold);
+  CHECK(found.costly_kernels == std::vector<std::string>{"other"});
 }
 
 TEST_CASE_METHOD(PatchedFleet, "controls that are of no use are named, even where none is left") {
   add(3, {.kernels = {{0, "2"}}});
   add(3, {.stops_on = 1});
   const auto found = judge();
-  CHECK((found.outcome.controls == 0 && found.hosts.back().omission == model::Omission::load_stopped));
+  CHECK(found.outcome.controls == 0);
+  CHECK(found.hosts.back().omission == model::Omission::load_stopped);
 }

@@ -61,7 +61,8 @@ TEST_CASE_METHOD(CountedServer, "work starts from zero, and leaves out our own p
   CHECK(read({{"web", 5000}}).total == 0);
   reading.own[Unit::requests] = 3;
   const auto flow = read({{"web", 5102}});
-  CHECK((flow.total == 100 && flow.per_second == 10));
+  CHECK(flow.total == 100);
+  CHECK(flow.per_second == 10);
 }
 
 TEST_CASE_METHOD(CountedServer, "work since a restart counts, but not towards the rate") {
@@ -71,7 +72,8 @@ TEST_CASE_METHOD(CountedServer, "work since a restart counts, but not towards th
   read({{"web", 100}});
   reading.uptime = Seconds{4};
   const auto flow = read({{"web", 50000}});  // which only the uptime shows
-  CHECK((flow.total == 50100 && flow.per_second == 10));
+  CHECK(flow.total == 50100);
+  CHECK(flow.per_second == 10);
 }
 
 TEST_CASE_METHOD(CountedServer, "counts that outlive a reload are not work again") {
@@ -228,7 +230,8 @@ TEST_CASE_METHOD(SharedHost, "without samples that are surely its own, a server'
   SECTION("another server has the same name") { scale = 0.5; }
   const auto overhead = work().overhead.value();
   CHECK(overhead.method == model::Method::system_time);
-  CHECK((overhead.ratio.low < sharp.low && overhead.ratio.high > sharp.high));
+  CHECK(overhead.ratio.low < sharp.low);
+  CHECK(overhead.ratio.high > sharp.high);
 }
 
 TEST_CASE_METHOD(SharedHost, "a server that is nearly idle has no cost for each unit") {

@@ -23,6 +23,7 @@ TEST_CASE("each probe runs, unless it is for what this CPU lacks") {
     std::cout << entry.name << ": " << (outcome.health == base::Health::up ? "ran" : outcome.cause) << '\n';
     CAPTURE(entry.name);
     if (outcome.health == base::Health::unavailable && may_be_unavailable.contains(entry.name)) continue;
-    CHECK((outcome.health == base::Health::up && took > base::Seconds{}));
+    CHECK(outcome.health == base::Health::up);
+    CHECK(took > base::Seconds{});
   }
 }

@@ -17,7 +17,8 @@ TEST_CASE("the kernel's symbols tell thunks, the starts of functions, and where 
     CHECK_FALSE(found.thunk_at(0xffffffff00000000 + address));
   CHECK_FALSE(found.thunk_at(0x81001000));
   CHECK(found.thunk_at(0xffffffff81005006) == model::Thunk::retpoline);
-  CHECK((found.turns_interrupts_on(0xffffffff81003090) && !found.turns_interrupts_on(0xffffffff81001090)));
+  CHECK(found.turns_interrupts_on(0xffffffff81003090));
+  CHECK(!found.turns_interrupts_on(0xffffffff81001090));
 }
 
 TEST_CASE("symbols whose addresses are hidden are none") {
@@ -33,5 +34,6 @@ TEST_CASE("a process's status tells its own restrictions from those of the whole
                                                       {"globally mitigated", "always disabled", false}}));
   const auto found = os::restrictions_in_status("Name:\tsh\nSpeculation_Store_Bypass:\t" + bypass +
                                                 "\nSpeculationIndirectBranch:\t" + branches + "\n");
-  CHECK((found.store_bypass == is_own && found.indirect_branches == is_own));
+  CHECK(found.store_bypass == is_own);
+  CHECK(found.indirect_branches == is_own);
 }
