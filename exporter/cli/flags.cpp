@@ -131,9 +131,10 @@ void add_forecast(CLI::App& app, Settings& settings) {
       *forecast, {"--boot-flags", "FLAGS", "", "Ask about these, as in 'pti=off mds=off'; repeatable"},
       [&settings](const std::string& flags) { settings.boot_flags = settings.boot_flags.value_or("") + " " + flags; })
       ->trigger_on_parse();
-  add_optional(*forecast,
-               {"--other-host", "FILE", "", "Forecast this work on the host whose check --format json this is"},
-               settings.other_host, parse_file);
+  add_optional(
+      *forecast,
+      {"--other-host", "FILE", "", "Forecast this work on the host whose diagnose or check --format json this is"},
+      settings.other_host, parse_file);
   add_value(*forecast, {"--format", "FORMAT", "text", "text or json"}, settings.format, parse_text_or_json);
   add_explain_flag(*forecast, settings);
   const auto* duration =

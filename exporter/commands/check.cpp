@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include "exporter/commands/diagnose.hpp"
 #include "exporter/commands/watching.hpp"
+#include "exporter/files/host_file.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/metrics/exposition.hpp"
 #include "exporter/render/json/json.hpp"
@@ -20,7 +20,7 @@ void check(Settings settings) {
     settings.collection.targets.clear();
   }
 
-  const auto snapshot = settings.replay ? replay_diagnosis(*settings.replay) : watch_host(settings);
+  const auto snapshot = settings.replay ? read_host(*settings.replay, HostUse::replay) : watch_host(settings);
   switch (settings.format) {
     case Format::text:
       std::cout << to_terminal(summarise(snapshot), wants_colour(STDOUT_FILENO));

@@ -8,7 +8,7 @@
 #include "base/attempt.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/files/check_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/store.hpp"
 #include "exporter/render/forecast/forecast.hpp"
@@ -45,7 +45,8 @@ std::optional<model::Demand> recorded_workload(const Settings& settings, const m
 }  // namespace
 
 int forecast(Settings settings) {
-  const auto other_host = settings.other_host ? std::optional{read_check(*settings.other_host)} : std::nullopt;
+  const auto other_host =
+      settings.other_host ? std::optional{read_host(*settings.other_host, HostUse::forecast)} : std::nullopt;
   model::ForecastRequest request{.flags = settings.boot_flags, .other_host = other_host ? &*other_host : nullptr};
   require_known_flags(settings, request.other_host);
   settings.collection.targets.clear();

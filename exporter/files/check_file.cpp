@@ -2,14 +2,11 @@
 
 #include "base/text.hpp"
 #include "base/utf8.hpp"
-#include "formats/json_input.hpp"
 #include "model/tracker.hpp"
-#include "os/file.hpp"
 
 namespace exporter {
 namespace {
 
-constexpr std::size_t largest_check = std::size_t{1} << 20U;
 constexpr std::size_t most_flaws_in_check = 256;
 constexpr double shortest_time_in_check = 1e-15;
 
@@ -79,8 +76,8 @@ model::Kernel kernel_in_check(const formats::JsonInput& document, const std::str
 
 model::Vulnerabilities flaws_in_check(const formats::JsonInput& document) {
   const auto lines = formats::field<formats::JsonInput>(document, "vulnerabilities");
-  if (!lines || !lines->is_object()) throw base::ParseError{"it was not written by `check --format json`"};
-  if (lines->empty()) throw base::ParseError{"that host's kernel does not say which mitigations are on"};
+  if (!lines || !lines->is_object())
+    throw base::ParseError{"it was not written by `check --format json` or by `diagnose`"};
   if (lines->size() > most_flaws_in_check) throw base::ParseError{"it lists more than 256 flaws"};
   model::Vulnerabilities flaws;
   for (const auto& [name, flaw] : lines->items()) {
@@ -111,8 +108,7 @@ model::Timings timings_in_check(const formats::JsonInput& document) {
 
 }  // namespace
 
-model::Snapshot parse_check(std::string_view text) {
-  const auto document = formats::parse_json(text);
+model::Snapshot host_in_check(const formats::JsonInput& document) {
   model::Readings readings;
   readings.vulnerabilities = flaws_in_check(document);
   readings.processor = processor_in_check(document);
@@ -126,14 +122,7 @@ model::Snapshot parse_check(std::string_view text) {
     snapshot.cpu.emplace().online_cpus = formats::number_field(*load, "cpus");
     require_ungarbled(snapshot.cpu->online_cpus != 0, "\"cpus\" is 0");
   }
-
-  if (!snapshot.processor->is_x86() && !snapshot.defences->is_unmitigated())
-    throw base::ParseError{"that host's CPU is not Intel's or AMD's, and only their mitigations have prices"};
   return snapshot;
-}
-
-model::Snapshot read_check(const std::filesystem::path& path) {
-  return formats::naming_file(path, [&] { return parse_check(os::read_users_file(path, largest_check)); });
 }
 
 }  // namespace exporter

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <filesystem>
-#include <string_view>
-
+#include "formats/json_input.hpp"
 #include "model/snapshot.hpp"
 
 namespace exporter {
 
-// Another host's state and probes, from what `check --format json` printed there. These throw base::ParseError.
-model::Snapshot parse_check(std::string_view text);
-model::Snapshot read_check(const std::filesystem::path& path);
+// Decodes a host's state and probes from what `check --format json` printed there. It throws base::ParseError.
+model::Snapshot host_in_check(const formats::JsonInput& document);
 
 }  // namespace exporter

@@ -3,15 +3,12 @@
 #include "base/utf8.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/render/json/value.hpp"
-#include "formats/json_input.hpp"
-#include "os/file.hpp"
 
 namespace exporter {
 namespace {
 
 constexpr auto diagnosis_key = "mitigation_exporter_diagnosis";
 constexpr int diagnosis_version = 1;
-constexpr std::size_t largest_diagnosis = std::size_t{16} << 20U;
 constexpr double largest_amount = 1e15;
 constexpr double smallest_amount = 1e-15;  // dividing by less could overflow
 
@@ -241,14 +238,11 @@ std::string to_diagnosis_file(const DiagnosisFile& file) {
   return to_text(document);
 }
 
-DiagnosisFile parse_diagnosis(std::string_view text) {
-  const auto document = formats::parse_json(text);
+bool is_diagnosis(const formats::JsonInput& document) { return document.contains(diagnosis_key); }
+
+DiagnosisFile diagnosis_in(const formats::JsonInput& document) {
   formats::require_format(document, diagnosis_key, diagnosis_version, "diagnose");
   return decoded<DiagnosisFile>(document, diagnosis_key);
-}
-
-DiagnosisFile read_diagnosis(const std::filesystem::path& path) {
-  return formats::naming_file(path, [&] { return parse_diagnosis(os::read_users_file(path, largest_diagnosis)); });
 }
 
 }  // namespace exporter

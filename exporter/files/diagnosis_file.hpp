@@ -1,7 +1,6 @@
 #pragma once
 
-#include <filesystem>
-
+#include "formats/json_input.hpp"
 #include "model/diagnosis.hpp"
 #include "os/file_copies.hpp"
 
@@ -17,8 +16,8 @@ struct DiagnosisFile {
 
 std::string to_diagnosis_file(const DiagnosisFile& file);
 
-// Both throw base::ParseError.
-DiagnosisFile parse_diagnosis(std::string_view text);
-DiagnosisFile read_diagnosis(const std::filesystem::path& path);
+bool is_diagnosis(const formats::JsonInput& document);
+// Throws base::ParseError.
+DiagnosisFile diagnosis_in(const formats::JsonInput& document);
 
 }  // namespace exporter

@@ -8,8 +8,8 @@
 #include "evidence/prometheus/prometheus.hpp"
 #include "evidence/zabbix/api.hpp"
 #include "evidence/zabbix/zabbix.hpp"
-#include "exporter/files/check_file.hpp"
 #include "exporter/files/diagnosis_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
 #include "exporter/history/repeats.hpp"
@@ -82,12 +82,12 @@ void stored(std::string_view input) {
   model::Reference reference;
   if (accepts([&] { reference = exporter::parse_reference(input); })) use_reference(reference);
   model::Snapshot other_host;
-  if (accepts([&] { other_host = exporter::parse_check(input); })) {
+  if (accepts([&] { other_host = exporter::parse_host(input, exporter::HostUse::forecast); })) {
     require_presentable(
         exporter::to_text(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host}), false), input);
   }
   exporter::DiagnosisFile file;
-  if (accepts([&] { file = exporter::parse_diagnosis(input); })) {
+  if (accepts([&] { file = exporter::diagnosis_in(formats::parse_json(input)); })) {
     const auto readings = collectors::readings_in(file.kernel_files, {"vulnerabilities", "cpuinfo", "kernel", "cpu"});
     const auto text = exporter::to_terminal(exporter::summarise(model::replayed(file.diagnosis, readings)), false);
     require(is_utf8(text) && !base::contains(text, "\x1b"), "a replay cannot steer a terminal");

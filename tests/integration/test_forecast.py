@@ -105,6 +105,25 @@ def test_a_command_is_forecast_on_another_host_and_keeps_its_status(
     assert "Through Meltdown and MDS, a local program could attack the kernel." in text
 
 
+def test_either_file_of_another_host_gives_the_same_reboots(run, answer, skylake, tmp_path):
+    def reboots_by(*command):
+        (other := tmp_path / "other.json").write_text(run(*command, "--duration=0s", *skylake).stdout)
+        options = answer("forecast", f"--other-host={other}", "--duration=0s", "--no-profiler")["options"]
+        return {str(option["flags"]): option["exposes"] for option in options}
+
+    by_check = reboots_by("check", "--format=json")
+    assert len(by_check) > 3 and any(by_check.values())
+    assert reboots_by("diagnose") == reboots_by("diagnose", "--no-probes") == by_check
+
+
+@pytest.mark.parametrize("collector, cause", [("vulnerabilities", "which mitigations"), ("cpuinfo", "which CPU")])
+def test_a_diagnosis_without_the_hosts_state_is_refused(run, forecast_command, skylake, tmp_path, collector, cause):
+    diagnosis = run("diagnose", "--duration=0s", f"--no-collector.{collector}", *skylake).stdout
+    (other := tmp_path / "other.json").write_text(diagnosis)
+    done = forecast_command(f"--other-host={other}", "--duration=0s")
+    assert done.returncode == 2 and cause in done.stderr
+
+
 def test_an_unknown_flag_is_refused_before_the_command_runs(forecast_command, skylake, tmp_path):
     done = forecast_command(*skylake, "--boot-flags=retbleed=fast", "--", "touch", tmp_path / "ran")
     assert done.returncode == 2 and "no rule for retbleed=fast" in done.stderr and not (tmp_path / "ran").exists()

@@ -11,6 +11,10 @@ namespace {
 // Written by the first release that had the format. Never regenerate it.
 std::string first_diagnosis() { return os::read_file(SOURCE_FOLDER "/tests/formats/diagnosis-1.json"); }
 
+exporter::DiagnosisFile parse_diagnosis(std::string_view text) {
+  return exporter::diagnosis_in(formats::parse_json(text));
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(PretendHost, "a replay works out the overhead that the host had, under other names") {
@@ -21,7 +25,7 @@ TEST_CASE_METHOD(PretendHost, "a replay works out the overhead that the host had
       {.diagnosis = model::anonymous({seen.collectors, seen.timings, seen.profile, seen.workload.activity})});
   CHECK_THAT(text, !Catch::Matchers::Contains("payroll"));
 
-  const auto again = model::replayed(exporter::parse_diagnosis(text).diagnosis, readings_after(0)).workload.overhead;
+  const auto again = model::replayed(parse_diagnosis(text).diagnosis, readings_after(0)).workload.overhead;
   const auto& first = seen.workload.overhead.value();
   REQUIRE(again);
   CHECK(again->method == model::Method::profiler);
@@ -35,17 +39,17 @@ TEST_CASE("a damaged diagnosis is refused, or else is written back as it was rea
   CAPTURE(seed);
   exporter::DiagnosisFile file;
   try {
-    file = exporter::parse_diagnosis(Random{seed}.damage(first_diagnosis()));
+    file = parse_diagnosis(Random{seed}.damage(first_diagnosis()));
   } catch (const base::ParseError&) {
     return;
   }
   const auto text = exporter::to_diagnosis_file(file);
-  CHECK(exporter::to_diagnosis_file(exporter::parse_diagnosis(text)) == text);
+  CHECK(exporter::to_diagnosis_file(parse_diagnosis(text)) == text);
 }
 
 TEST_CASE("a diagnosis with a wrong field is refused by that field's name") {
   auto text = first_diagnosis();
   const std::string rounds = "\"rounds\": ";
   text.insert(text.find(rounds) + rounds.size(), "-");
-  CHECK_THROWS_WITH(exporter::parse_diagnosis(text), "\"rounds\" must be a number from 0 to 1e15");
+  CHECK_THROWS_WITH(parse_diagnosis(text), "\"rounds\" must be a number from 0 to 1e15");
 }

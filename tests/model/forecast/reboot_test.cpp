@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "exporter/files/check_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "formats/json_input.hpp"
 #include "model/forecast/forecast.hpp"
 #include "model/forecast/usual_reboots.hpp"
@@ -15,7 +15,7 @@ model::Snapshot recorded_boot(formats::JsonInput check, const formats::JsonInput
   for (const auto& file : build.at("files"))
     check.at("vulnerabilities").emplace(file.get<std::string>(), formats::JsonInput{{"status", "Not affected"}});
   for (const auto* field : {"kernel_options", "unprivileged_ebpf"}) check[field] = build.at(field);
-  return exporter::parse_check(check.dump());
+  return exporter::parse_host(check.dump(), exporter::HostUse::forecast);
 }
 
 // Whatever the kernel's own lines show to be weaker must have been named.

@@ -1,4 +1,4 @@
-#include "exporter/files/check_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "exporter/render/forecast/words.hpp"
 #include "exporter/render/json/json.hpp"
 #include "model/forecast/forecast.hpp"
@@ -154,7 +154,7 @@ TEST_CASE("a recorded day takes the place of the last seconds") {
 
 TEST_CASE("another host's check says what this work would pay there") {
   const auto moved = [](const PretendHost& from, const PretendHost& to) {
-    const auto other = exporter::parse_check(exporter::to_json(to.watch()));
+    const auto other = exporter::parse_host(exporter::to_json(to.watch()), exporter::HostUse::forecast);
     return model::forecast_of(from.watch(), {.other_host = &other});
   };
   CHECK(moved(skylake_host(), unmitigated_skylake()).demand->overhead.high == 0);
@@ -170,7 +170,7 @@ TEST_CASE("another host's check says what this work would pay there") {
 TEST_CASE("a mitigation that has no price on the other host is named, and not taken to be free") {
   auto host = unmitigated_skylake();
   host.lines["spec_store_bypass"] = "Mitigation: Speculative Store Bypass disabled";
-  const auto other = exporter::parse_check(exporter::to_json(host.watch()));
+  const auto other = exporter::parse_host(exporter::to_json(host.watch()), exporter::HostUse::forecast);
   const auto forecast = model::forecast_of(skylake_host().watch(), {.other_host = &other});
   CHECK(forecast.unpriced == std::set<std::string>{"ssbd_always"});
   CHECK(forecast.basis == model::Basis::modelled);
