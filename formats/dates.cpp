@@ -96,20 +96,6 @@ std::optional<Date> from_calendar(const std::string& terminated, DateOrder order
   return time ? std::optional{*day + *time} : std::nullopt;
 }
 
-// "2026-01-09T13:00:00" and a zone, which is most of what programs write, without trying each other spelling first.
-std::optional<Date> from_iso(std::string_view text, Offset assumed) {
-  constexpr std::string_view shape = "0000-00-00T00:00:00";
-  const auto fits = [](char wanted, char found) {
-    return wanted == '0' ? found >= '0' && found <= '9' : found == wanted || (wanted == 'T' && found == ' ');
-  };
-  if (!std::ranges::equal(shape, text.substr(0, shape.size()), fits)) return std::nullopt;
-  const auto two = [&](std::size_t place) { return 10 * (text[place] - '0') + (text[place + 1] - '0'); };
-  const auto day = std::chrono::year{100 * two(0) + two(2)} / two(5) / two(8);
-  const auto offset = utc_offset_in(text.substr(shape.size()), assumed);
-  if (!day.ok() || two(11) > 23 || two(14) > 59 || two(17) > 59 || !offset) return std::nullopt;
-  return std::chrono::sys_days{day} + Seconds{3600 * two(11) + 60 * two(14) + two(17)} - *offset;
-}
-
 bool is_plausible(Date date) {
   return date.time_since_epoch().count() >= 0 && date < std::chrono::sys_days{std::chrono::year{2200} / 1 / 1};
 }
@@ -119,13 +105,10 @@ std::tm in_utc(Date date) { return fmt::gmtime(static_cast<std::time_t>(std::flo
 }  // namespace
 
 std::optional<Date> parse_date(std::string_view text, DateOrder order, Offset utc_offset) {
-  auto date = from_iso(text, utc_offset);
-  if (!date) {
-    // 20260109 and 20260109013000 are no Unix time that anyone means. A spreadsheet's 1.77E+12 has lost its digits.
-    const bool is_packed = (text.size() == 8 || text.size() == 14) && text.starts_with("20");
-    const auto count = is_packed || base::contains(text, "E") ? std::nullopt : base::to_number<double>(text);
-    date = count ? from_unix_time(*count) : from_calendar(std::string{text}, order, utc_offset);
-  }
+  // 20260109 and 20260109013000 are no Unix time that anyone means. A spreadsheet's 1.77E+12 has lost its digits.
+  const bool is_packed = (text.size() == 8 || text.size() == 14) && text.starts_with("20");
+  const auto count = is_packed || base::contains(text, "E") ? std::nullopt : base::to_number<double>(text);
+  const auto date = count ? from_unix_time(*count) : from_calendar(std::string{text}, order, utc_offset);
   return date && is_plausible(*date) ? date : std::nullopt;
 }
 
