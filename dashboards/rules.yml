@@ -1,3 +1,5 @@
+# Generated from dashboards/source/rules.yml and thresholds.yml by tools/dashboards.
+# yamllint disable rule:line-length
 # Recording rules, for the Fleet dashboard and for alerts.yml. docs/dashboards.md describes each.
 # The instance: rules keep every target label. The others keep job, and cluster where the targets have one.
 groups:
@@ -140,14 +142,15 @@ groups:
             0 * last_over_time(mitigation_cost_step_ratio{patched="true"}[15m])
             + on (cluster, job, signal, day) group_left () day:mitigation_controls_step:median
           )
-      # After three days, when the host has a whole day of data since it settled.
+      # After 3 days, when the host has a whole day of data since it settled.
       - record: instance:mitigation_net_step:ratio
         expr: |
           max without (patched, steady) (
             (1 + last_over_time(mitigation_cost_step_ratio{patched="true", steady="true"}[15m]))
             / on (cluster, job, signal, day) group_left () (1 + day:mitigation_controls_step:median) - 1
           )
-          and ignoring (signal, day) time() - last_over_time(mitigation_patch_timestamp_seconds[15m]) > 3 * 86400
+          and ignoring (signal, day)
+          time() - last_over_time(mitigation_patch_timestamp_seconds[15m]) > 3 * 86400
       - record: job:mitigation_wave_hosts:count
         expr: count by (cluster, job, signal) (instance:mitigation_net_step:ratio) >= 3
       - record: job:mitigation_wave_change:ratio

@@ -143,7 +143,8 @@ spec:
               (1 + last_over_time(mitigation_cost_step_ratio{patched="true", steady="true"}[15m]))
               / on (cluster, job, signal, day) group_left () (1 + day:mitigation_controls_step:median) - 1
             )
-            and ignoring (signal, day) time() - last_over_time(mitigation_patch_timestamp_seconds[15m]) > 3 * 86400
+            and ignoring (signal, day)
+            time() - last_over_time(mitigation_patch_timestamp_seconds[15m]) > 3 * 86400
         - record: job:mitigation_wave_hosts:count
           expr: count by (cluster, job, signal) (instance:mitigation_net_step:ratio) >= 3
         - record: job:mitigation_wave_change:ratio

@@ -4,6 +4,7 @@ import { againstControls, decision, progress, rolloutPanels } from "./rollout.js
 import { among, eachHost, hostColumns, hosts, jobs, longestList } from "./scope.js";
 import { spendingAnswers, spendingPanels, spendingVariables } from "./spending.js";
 import { figure, labelOf, percent, reworded, say, withInterval } from "./text.js";
+import { thresholds } from "./thresholds.js";
 
 const open = (state: string) => `mitigation_vulnerability_info{${hosts}, state=~"${state}"}`;
 const byFlaw = (state: string) => `count by (vulnerability, state) (${open(state)})`;
@@ -33,7 +34,7 @@ export const fleet = board({
   name: "fleet",
   description: "Whether a rollout may go on, what mitigations cost a fleet, and who is exposed. Needs rules.yml.",
   // For as long as the exporter publishes a patch's step.
-  from: "now-18d",
+  from: `now-${thresholds.publishedDays}d`,
   variables: spendingVariables,
   patches: `min by (kernel, microcode) (level:mitigation_patch_timestamp_seconds:min{${jobs}})`,
   opening: [decision, againstControls, progress, exposedHosts, ...spendingAnswers],

@@ -5,6 +5,7 @@ import { fleet } from "./fleet.js";
 import { hostBoard } from "./host.js";
 import { patch } from "./patch.js";
 import { prometheusRule } from "./prometheus_rule.js";
+import { alertsFile, rulesFile } from "./rule_files.js";
 import { zabbixTemplate } from "./zabbix/template.js";
 
 function write(path: string, text: string): void {
@@ -16,5 +17,7 @@ function write(path: string, text: string): void {
 for (const [name, built] of Object.entries({ patch, host: hostBoard, fleet })) {
   write(`dashboards/grafana/${name}.json`, JSON.stringify(built, null, 2) + "\n");
 }
+write("dashboards/rules.yml", rulesFile);
+write("dashboards/alerts.yml", alertsFile);
 write("dashboards/zabbix/template.yaml", zabbixTemplate);
 write("kubernetes/prometheusrule.yaml", prometheusRule);

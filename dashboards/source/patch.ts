@@ -5,6 +5,7 @@ import { answer, band, chart, coloured, dashed, date, linked, table, thickness }
 import { toned, worded, wrapped } from "./panels.js";
 import type { Column, Query } from "./panels.js";
 import { change, firstOf, interval, only, say, withInterval } from "./text.js";
+import { inPercent, thresholds } from "./thresholds.js";
 import { changeIn, signalNames, toneOf, verdictOn, withoutVerdict, wordOf } from "./verdict.js";
 
 const nothingToCompare = "Nothing to compare";
@@ -30,7 +31,8 @@ const isHarmless = verdictOn("overall", "unchanged|improvement");
 // As in the alert MitigationPatchRegression.
 const controls = `max by (signal) (last_over_time(instance:mitigation_controls_step:ratio{${host}}[20m]))`;
 const lowEnds = `max by (signal) (mitigation_patch_change_low_ratio{${host}})`;
-const controlsRoseToo = `max(${controls}) >= 0.03 unless on () ${lowEnds} > clamp_min(${controls}, 0)`;
+const controlsRoseToo =
+  `max(${controls}) >= ${thresholds.holdingChange} ` + `unless on () ${lowEnds} > clamp_min(${controls}, 0)`;
 const controlsStep = change(`max(${controls})`);
 
 const nextStep = answer({
@@ -94,8 +96,10 @@ function costAtEqualLoad(signal: "system" | "cpu") {
   return chart({
     title: `${signalNames[signal]} for the same work, day by day`,
     description:
-      "How much more the same load costs than in the first week of the 25 days before. The line takes up to two days " +
-      "to follow a step. It ends 18 days after the patch, as that first week would then reach past the patch.",
+      "How much more the same load costs than in the first week of the " +
+      `${thresholds.daysBefore + thresholds.publishedDays} days before. The line takes up to two days to follow a ` +
+      `step. It ends ${thresholds.publishedDays} days after the patch, as that first week would then reach past the ` +
+      "patch.",
     width: 12,
     height: 9,
     unit: units.PercentUnit,
@@ -103,7 +107,11 @@ function costAtEqualLoad(signal: "system" | "cpu") {
     empty: "Needs a few days of history",
     queries: [
       ...band("Change since the patch, with its 95% interval", "blue", verdict, [dashed, thickness(1)]),
-      { name: "This host", expr: `${daily} unless on () ${daysSincePatch} > 18`, style: [coloured("orange")] },
+      {
+        name: "This host",
+        expr: `${daily} unless on () ${daysSincePatch} > ${thresholds.publishedDays}`,
+        style: [coloured("orange")],
+      },
     ],
   });
 }
@@ -168,7 +176,7 @@ const overlaid =
 export const patch = board({
   name: "patch",
   description: "What the last kernel or microcode patch cost one host.",
-  from: "now-22d",
+  from: `now-${thresholds.comparedDays}d`,
   variables: [
     new dashboard.CustomVariableBuilder("window")
       .label("Rolling average")
@@ -181,7 +189,8 @@ export const patch = board({
       title: "The last patch",
       description:
         "The verdict comes from system time and all CPU time at equal load, and from throughput if the host is " +
-        "saturated. Unchanged means by less than 10%. It is provisional until the window after the patch is full.",
+        `saturated. Unchanged means by less than ${inPercent(thresholds.unchanged)}%. It is provisional until the ` +
+        "window after the patch is full.",
       width: 6,
       cases: [
         {

@@ -1,8 +1,9 @@
 // The recording rules and the alerts, as one resource for the Prometheus Operator.
 import { parse, stringify } from "yaml";
-import { generatedNotice, readFromRepository } from "./repository.js";
+import { generatedNotice } from "./repository.js";
+import { alertsFile, rulesFile } from "./rule_files.js";
 
-const groupsIn = (file: string) => (parse(readFromRepository(`dashboards/${file}`)) as { groups: unknown[] }).groups;
+const groupsIn = (text: string) => (parse(text) as { groups: unknown[] }).groups;
 
 export const prometheusRule =
   generatedNotice("dashboards/rules.yml and alerts.yml") +
@@ -11,7 +12,7 @@ export const prometheusRule =
       apiVersion: "monitoring.coreos.com/v1",
       kind: "PrometheusRule",
       metadata: { name: "mitigation-exporter" },
-      spec: { groups: [...groupsIn("rules.yml"), ...groupsIn("alerts.yml")] },
+      spec: { groups: [...groupsIn(rulesFile), ...groupsIn(alertsFile)] },
     },
     { lineWidth: 0 },
   );

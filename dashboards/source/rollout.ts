@@ -18,6 +18,7 @@ import {
   withInterval,
 } from "./text.js";
 import type { Estimate, Text } from "./text.js";
+import { inPercent, thresholds } from "./thresholds.js";
 import { signalNames, verdictWords } from "./verdict.js";
 
 // Every panel counts the same hosts as patched.
@@ -35,8 +36,12 @@ const waveChange =
       : wave("change:ratio", signal);
 
 // The limits are those of the alert MitigationWaveRegression and of `mitigation_exporter rollout`.
-const harmed = `(${wave("change:ratio")} > ${wave("margin:ratio")} >= 0.03)`;
-const unsettled = `(${waveChange()("_high")} >= 0.06)`;
+const harmed = `(${wave("change:ratio")} > ${wave("margin:ratio")} >= ${thresholds.holdingChange})`;
+const unsettled = `(${waveChange()("_high")} >= ${thresholds.minChange})`;
+const harmfulRise = `${inPercent(thresholds.minChange)}%`;
+const enoughHosts =
+  `${thresholds.fewestHosts} steady hosts patched ${thresholds.daysUntilStep} to ${thresholds.publishedDays} days ` +
+  `ago, and ${thresholds.fewestHosts} unpatched`;
 const compared = wave("change:ratio");
 const notCompared = `(${patchedByJob} unless on (cluster, job) ${compared})`;
 const worst = `topk(1, ${harmed}) or on () topk(1, ${waveChange()("_high")})`;
@@ -49,9 +54,10 @@ const jobOf = (series: string) =>
 export const decision = answer({
   title: "The rollout",
   description:
-    "Hold: the patched hosts pay at least 3% more than the unpatched ones of their job, beyond the hosts' scatter. " +
-    "No harm seen: +6% is ruled out. It leaves out unsteady hosts and does not know of rollbacks, so " +
-    "mitigation_exporter rollout has the last word. It shows the worst of the chosen jobs.",
+    `Hold: the patched hosts pay at least ${inPercent(thresholds.holdingChange)}% more than the unpatched ones of ` +
+    `their job, beyond the hosts' scatter. No harm seen: +${harmfulRise} is ruled out. It leaves out unsteady hosts ` +
+    "and does not know of rollbacks, so mitigation_exporter rollout has the last word. " +
+    "It shows the worst of the chosen jobs.",
   width: 8,
   cases: [
     {
@@ -60,11 +66,11 @@ export const decision = answer({
     },
     {
       headline: say`doubt:Wait`,
-      caption: say`In job ${jobOf(unsettled)}, a rise of 6% is neither shown nor ruled out`,
+      caption: say`In job ${jobOf(unsettled)}, a rise of ${harmfulRise} is neither shown nor ruled out`,
     },
     {
       headline: say`doubt:Cannot tell`,
-      caption: say`Job ${jobOf(notCompared)} needs 3 steady hosts patched 3 to 18 days ago, and 3 unpatched`,
+      caption: say`Job ${jobOf(notCompared)} needs ${enoughHosts}`,
     },
     {
       when: compared,
@@ -182,7 +188,9 @@ export const rolloutPanels = [
   }),
   table({
     title: "Each host's own verdict",
-    description: "Of the hosts that were patched in this time range. Unchanged means by less than 10%.",
+    description:
+      "Of the hosts that were patched in this time range. " +
+      `Unchanged means by less than ${inPercent(thresholds.unchanged)}%.`,
     width: 7,
     height: 6,
     empty: "No patch in this time range",

@@ -45,6 +45,12 @@ def test_nothing_names_a_metric_that_does_not_exist():
     assert named - published == recorded
 
 
+def test_the_thresholds_start_from_the_programs_own_defaults(run):
+    defaults = dict(re.findall(r"--compare\.([\w-]+) \w+=(\S+)", run("--help").stdout))
+    chosen = yaml.safe_load((DASHBOARDS / "source/thresholds.yml").read_text())["compare"]
+    assert {flag: str(value) for flag, value in chosen.items()} == defaults
+
+
 def test_each_piece_of_advice_has_words():
     topics = re.search(r"Named<Topic>>\((.*?)\);", (ROOT / "model/advice/advice.hpp").read_text(), re.DOTALL)[1]
     [column] = panels_of("host")["Advice"]["fieldConfig"]["overrides"]

@@ -1,6 +1,7 @@
 // The alerts of alerts.yml as Zabbix's triggers. docs/zabbix.md says where they differ.
 import { parse } from "yaml";
-import { readFromRepository } from "../repository.js";
+import { alertsFile } from "../rule_files.js";
+import { inPercent, thresholds } from "../thresholds.js";
 import { templateName, uuidOf } from "./builders.js";
 
 interface Alert {
@@ -10,9 +11,7 @@ interface Alert {
   annotations: { summary: string; first_step: string; runbook: string };
 }
 
-const alerts = (parse(readFromRepository("dashboards/alerts.yml")) as { groups: { rules: Alert[] }[] }).groups.flatMap(
-  ({ rules }) => rules,
-);
+const alerts = (parse(alertsFile) as { groups: { rules: Alert[] }[] }).groups.flatMap(({ rules }) => rules);
 
 const item = (key: string) => `/${templateName}/mitigation.${key}`;
 
@@ -74,7 +73,10 @@ const specs: Record<string, Spec[]> = {
   MitigationReloadFailed: [{ expression: (wait) => whileFailing("reload.ok", wait()) }],
   MitigationExporterDown: [{ expression: (wait) => `nodata(${item("up")},${wait()})=1` }],
   MitigationPatchRegression: [
-    { expression: (wait) => `${throughout("patch.verdict", wait(), '"eq","regression"')} and ${patchedWithin("16d")}` },
+    {
+      expression: (wait) =>
+        `${throughout("patch.verdict", wait(), '"eq","regression"')} and ${patchedWithin(`${thresholds.judgedDays}d`)}`,
+    },
   ],
   // A trigger sees one host. `rollout --zabbix.url` holds the patched hosts against the rest.
   MitigationWaveRegression: [],
@@ -83,25 +85,26 @@ const specs: Record<string, Spec[]> = {
     {
       expression: (wait) =>
         `nodata(${item("overhead.low")},1h)=0 and count(${item("overhead.low")},${wait()}:now-${wait()})>0` +
-        ` and avg(${item("overhead.low")},${wait()})>10` +
-        ` and avg(${item("busy")},${wait()})*last(${item("cpus")})>50`,
+        ` and avg(${item("overhead.low")},${wait()})>${inPercent(thresholds.highOverhead)}` +
+        ` and avg(${item("busy")},${wait()})*last(${item("cpus")})>${inPercent(thresholds.leastBusyCores)}`,
     },
   ],
   // From trends, or the server would keep eight days of values in its cache for each host.
   MitigationSystemTimeRose: [
     {
       expression: () =>
-        `${daily("count", system, "-7d")}>0 and ${daily("avg", system)}>2` +
-        ` and ${daily("avg", system)}>1.25*${daily("avg", system, "-7d")}` +
+        `${daily("count", system, "-7d")}>0 and ${daily("avg", system)}>${inPercent(thresholds.leastSystemTime)}` +
+        ` and ${daily("avg", system)}>${1 + thresholds.systemTimeRise}*${daily("avg", system, "-7d")}` +
         ` and ${daily("avg", system)}*${daily("avg", user, "-7d")}` +
-        `>1.25*${daily("avg", system, "-7d")}*${daily("avg", user)}` +
+        `>${1 + thresholds.systemTimeRise}*${daily("avg", system, "-7d")}*${daily("avg", user)}` +
         ` and changecount(${item("kernel")},9d)=0 and not (${patchedWithin("9d")})`,
     },
   ],
   MitigationSyscallCostRose: [
     {
       expression: () =>
-        `count(${cycles},12h:now-13h)>0 and percentile(${cycles},1h,50)>1.25*percentile(${cycles},1d:now-1h,50)`,
+        `count(${cycles},12h:now-13h)>0 and percentile(${cycles},1h,50)` +
+        `>${1 + thresholds.syscallCostRise}*percentile(${cycles},1d:now-1h,50)`,
     },
   ],
 };

@@ -1,0 +1,24 @@
+# The thresholds of the rules, the alerts, the dashboards and the Zabbix triggers. Run tools/dashboards after a change.
+# docs/alerts.md gives their reasons.
+
+# These must be the exporter's own --compare flags, with times in whole days. A test holds them against its defaults.
+compare:
+  before: 7d
+  settle: 1d
+  after: 14d
+  min-change: 0.06
+
+# These two repeat constants of the exporter's: model::ruled_out_by_unchanged and model::Fleet::fewest_hosts.
+unchanged: 0.1
+fewestHosts: 3
+
+# MitigationOverheadHigh fires above both of these. Its summary calls the first "a tenth".
+highOverhead: 0.1
+leastBusyCores: 0.5
+
+# MitigationSystemTimeRose fires on this rise, on hosts that have this share of system time.
+systemTimeRise: 0.25
+leastSystemTime: 0.02
+
+# MitigationSyscallCostRose fires on this rise.
+syscallCostRise: 0.25
