@@ -20,6 +20,12 @@ constexpr double varying_cpu = 0.1;
 constexpr double most_left_unexplained = 0.7;
 constexpr double least_user_percent = 0.5;
 
+// A coarse row, such as a nightly one, often starts on the very edge of a block, where a second of jitter would move it
+// into the block before. So it counts from the half hour in its middle.
+Seconds age_of(const Interval& bin, const Period& period) {
+  return bin.start - period.span.from + std::max(bin.length - longest_bin, Seconds{}) / 2;
+}
+
 // Returns false if the values are all 0, because they then give no ratio.
 bool add_points(std::vector<Point>& points, const Period& period, bool is_after, const Periods::ValueOf& value_of,
                 const Series* load_series) {
@@ -31,7 +37,7 @@ bool add_points(std::vector<Point>& points, const Period& period, bool is_after,
     const auto value = value_of(bin, period);
     const double load = load_series != nullptr ? bin[*load_series].value_or(0) : 1;
     if (!value || load <= lowest_load) continue;
-    points.push_back({bin.start - period.span.from, is_after, std::log(load), *value});
+    points.push_back({age_of(bin, period), is_after, std::log(load), *value});
     sum += *value;
   }
   if (sum <= 0) return false;

@@ -12,9 +12,7 @@ constexpr double earlier_windows = 8;
 
 }  // namespace
 
-Seconds CompareSettings::bin() const {
-  return std::min<Seconds>(before / fewest_bins_before, std::chrono::minutes{30});
-}
+Seconds CompareSettings::bin() const { return std::min(before / fewest_bins_before, longest_bin); }
 
 Seconds CompareSettings::block() const {
   return std::min<Seconds>(before / fewest_blocks_before, std::chrono::days{1});

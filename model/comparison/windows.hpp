@@ -8,6 +8,8 @@
 
 namespace model {
 
+inline constexpr Seconds longest_bin = std::chrono::minutes{30};
+
 struct CompareSettings {
   Seconds before{};
   Seconds settle{};

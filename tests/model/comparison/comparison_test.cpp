@@ -35,6 +35,17 @@ TEST_CASE_METHOD(PatchedHost, "the change at equal load is the patch's, whatever
   CHECK(found.is_saturated == false);
 }
 
+TEST_CASE_METHOD(PatchedHost, "with one row a night, rows that come a second early change no interval") {
+  step = day;
+  const auto punctual = change(Series::system);
+  alter = [](model::Interval& interval, bool /*is_after*/) {
+    const auto night = std::lround((interval.start - on(0)).count() / day);
+    if (night % 2 == 0 && night != 0) interval.start -= base::Seconds{1};
+  };
+  CHECK(change(Series::system).low == Approx(punctual.low).margin(1e-6));
+  CHECK(change(Series::system).high == Approx(punctual.high).margin(1e-6));
+}
+
 TEST_CASE_METHOD(PatchedHost, "a nightly backup that starts after the patch is not its cost") {
   alter = [](model::Interval& interval, bool is_after) {
     if (is_after && std::fmod((interval.start - on(0)).count(), day) < hour) interval.set(Series::system, 60);
