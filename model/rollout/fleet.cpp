@@ -7,11 +7,12 @@
 namespace model {
 namespace {
 
-// In windows after and before a patch: six weeks, and four.
+// The first counts windows after a patch, and the second windows before it. By default they are six weeks and four.
 constexpr double longest_rollout = 3;
-constexpr double lead_for_usual_steps = 4;
+constexpr double lead_for_scales = 4;
 
-// A second try at a level is none.
+// A rollback goes to a patch level that the host had first. Booting the new kernel again after a rollback is
+// therefore not another rollback.
 bool is_rollback(const History& epochs, std::size_t index) {
   const auto first_seen = [&](const Epoch& epoch) {
     return std::ranges::find_if(epochs, [&](const Epoch& one) { return !one.level.differs_from(epoch.level); });
@@ -30,7 +31,7 @@ std::optional<std::size_t> first_patch_in(const Span& span, const History& epoch
   return index;
 }
 
-// A host that reached a level which others have left since was patched by the rollout before this one.
+// A host that reached a patch level which others have left since was patched by the rollout before this one.
 void drop_earlier_rollouts(std::vector<FleetHost>& hosts, const CompareSettings& settings) {
   std::map<decltype(PatchLevel::facts), std::vector<Date>> departures;
   auto newest = Date::min();
@@ -94,7 +95,7 @@ std::optional<Span> Fleet::find_rollout(std::optional<Date> begun, const Compare
     if (host.patch) days.insert(day_of(*host.patched_at(), settings));
   }
   if (days.empty()) return std::nullopt;
-  const auto first = day_of(start_of_day(*days.begin(), settings) - lead_for_usual_steps * settings.before, settings);
+  const auto first = day_of(start_of_day(*days.begin(), settings) - lead_for_scales * settings.before, settings);
   return Span{start_of_day(first, settings),
               start_of_day(StepWindow::around(*days.rbegin(), {}, settings).end, settings)};
 }

@@ -9,7 +9,7 @@ namespace model {
 namespace {
 
 constexpr std::array rollout_signals{Series::system, Series::cpu};
-constexpr double usual_steps_of_an_outlier = 3;
+constexpr double scales_of_an_outlier = 3;
 constexpr double most_share_rolled_back = 0.2;
 
 using Hosts = std::vector<const FleetHost*>;
@@ -21,9 +21,9 @@ Verdict verdict_on_wave(const std::optional<Change>& change, double min_change) 
   return verdict == Verdict::unchanged && is_too_wide ? Verdict::inconclusive : verdict;
 }
 
-std::string level_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
+std::string kernel_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
 
-// Of the patched hosts that reached `kernel`, or of all. Nothing if none has the signal.
+// Pools the patched hosts that reached `kernel`, or all of them. Returns nothing if none has the signal.
 std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& groups, Series series, double min_change,
                                        const std::optional<std::string>& kernel) {
   std::vector<Stratum> strata;
@@ -32,17 +32,17 @@ std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& g
   for (const auto* group : groups) {
     Stratum stratum{.controls = group->at(series).usual_controls};
     for (const auto& [host, match] : group->at(series).by_host) {
-      if (!host->patch || !match.step || (kernel && level_reached(*host) != kernel)) continue;
+      if (!host->patch || !match.step || (kernel && kernel_reached(*host) != kernel)) continue;
       all.push_back(*match.step);
       if (!match.shared) continue;
-      shared.push_back({*match.shared, match.step->usual});
-      stratum.patched.push_back(*match.net());
+      shared.push_back({*match.shared, match.step->scale});
+      stratum.patched.push_back(*match.difference_in_differences());
     }
     if (!stratum.patched.empty()) strata.push_back(std::move(stratum));
   }
   if (all.empty()) return std::nullopt;
-  RolloutSignal signal{.own = std::expm1(robust_mean(all)), .compared = shared.size()};
-  if (!shared.empty()) signal.shared = std::expm1(robust_mean(shared));
+  RolloutSignal signal{.own = std::expm1(huber_mean(all)), .compared = shared.size()};
+  if (!shared.empty()) signal.shared = std::expm1(huber_mean(shared));
   if (shared.size() >= Fleet::fewest_hosts) signal.change = if_finite(pooled_change(std::move(strata)));
   signal.verdict = verdict_on_wave(signal.change, min_change);
   return signal;
@@ -75,13 +75,13 @@ HostOutcome outcome_for(const FleetHost& host, const GroupMatches& matches, cons
     outcome.omission = match.omission;
     if (!match.step) continue;
     outcome.own[series] = std::expm1(match.step->value);
-    outcome.usual[series] = std::expm1(match.step->usual);
-    const auto net = match.net();
+    outcome.usual[series] = std::expm1(match.step->scale);
+    const auto net = match.difference_in_differences();
     if (!net) continue;
     outcome.changes[series] = std::expm1(net->value);
     const auto& usual = group.signals.at(series).change;
     const double expected = host.patch && usual ? std::log1p(usual->value) : 0;
-    const bool is_far = std::abs(net->value - expected) > usual_steps_of_an_outlier * net->usual;
+    const bool is_far = std::abs(net->value - expected) > scales_of_an_outlier * net->scale;
     outcome.is_outlier = outcome.is_outlier || (is_far && (usual || !host.patch));
   }
   if (!outcome.changes.empty()) outcome.omission.reset();
@@ -91,7 +91,7 @@ HostOutcome outcome_for(const FleetHost& host, const GroupMatches& matches, cons
 int last_day_of(const Fleet& fleet) {
   int last = 0;
   for (const auto& host : fleet.hosts) {
-    for (const auto& [series, signal] : host.costs.signals) last = std::max(last, signal.levels.rbegin()->first);
+    for (const auto& [series, signal] : host.costs.signals) last = std::max(last, signal.by_day.rbegin()->first);
   }
   return last;
 }
@@ -116,7 +116,7 @@ std::vector<std::string> costly_kernels_among(const Hosts& hosts, const std::vec
                                               double min_change) {
   std::set<std::string> kernels;
   for (const auto* host : hosts) {
-    if (host->patch) kernels.insert(level_reached(*host));
+    if (host->patch) kernels.insert(kernel_reached(*host));
   }
   std::vector<std::string> costly;
   for (const auto& kernel : kernels) {

@@ -7,17 +7,17 @@
 #include "evidence/gather.hpp"
 #include "evidence/prometheus/prometheus.hpp"
 #include "evidence/zabbix/zabbix.hpp"
-#include "exporter/files/check_file.hpp"
 #include "exporter/files/diagnosis_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
+#include "exporter/history/repeats.hpp"
 #include "exporter/render/forecast/forecast.hpp"
 #include "exporter/render/report/epochs.hpp"
 #include "exporter/render/rollout/rollout.hpp"
 #include "exporter/render/terminal/terminal.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
-#include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "support/host.hpp"
 #include "support/scratch.hpp"
@@ -38,7 +38,7 @@ void use_reference(const model::Reference& reference) {
 void use_history(const model::History& parsed, std::string_view input) {
   const auto written = exporter::to_archive(parsed);
   require(exporter::to_archive(exporter::parse_archive(written)) == written, "an export reads back");
-  auto history = model::as_it_happened(parsed);
+  auto history = model::with_dates_in_order(exporter::without_repeats(parsed));
   report(model::Evidence::from(history, std::nullopt, windows), input);
   const auto load = model::take_common_load(history, std::nullopt);
   require_presentable(exporter::epochs_text(history, load, 0, false), input);
@@ -91,12 +91,12 @@ void stored(std::string_view input) {
   model::Reference reference;
   if (accepts([&] { reference = exporter::parse_reference(input); })) use_reference(reference);
   model::Snapshot other_host;
-  if (accepts([&] { other_host = exporter::parse_check(input); })) {
+  if (accepts([&] { other_host = exporter::parse_host(input, exporter::HostUse::forecast); })) {
     require_presentable(
         exporter::to_text(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host}), false), input);
   }
   exporter::DiagnosisFile file;
-  if (accepts([&] { file = exporter::parse_diagnosis(input); })) {
+  if (accepts([&] { file = exporter::diagnosis_in(formats::parse_json(input)); })) {
     const auto readings = collectors::readings_in(file.kernel_files, {"vulnerabilities", "cpuinfo", "kernel", "cpu"});
     const auto text = exporter::to_terminal(exporter::summarise(model::replayed(file.diagnosis, readings)), false);
     require(is_utf8(text) && !base::contains(text, "\x1b"), "a replay cannot steer a terminal");

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "exporter/files/check_file.hpp"
+#include "exporter/files/host_file.hpp"
 #include "formats/json_input.hpp"
 #include "model/forecast/forecast.hpp"
 #include "model/forecast/usual_reboots.hpp"
@@ -15,7 +15,7 @@ model::Snapshot recorded_boot(formats::JsonInput check, const formats::JsonInput
   for (const auto& file : build.at("files"))
     check.at("vulnerabilities").emplace(file.get<std::string>(), formats::JsonInput{{"status", "Not affected"}});
   for (const auto* field : {"kernel_options", "unprivileged_ebpf"}) check[field] = build.at(field);
-  return exporter::parse_check(check.dump());
+  return exporter::parse_host(check.dump(), exporter::HostUse::forecast);
 }
 
 // Whatever the kernel's own lines show to be weaker must have been named.
@@ -203,7 +203,8 @@ TEST_CASE("the flaws of KVM may be exposed though no guest runs yet") {
   host.lines["l1tf"] = "Mitigation: PTE Inversion";
   host.lines["itlb_multihit"] = "KVM: Mitigation: VMX disabled";
   const auto off = openings_named(reboot_of(host, "mitigations=off").exposes);
-  CHECK((off.contains("L1TF:guest_host?") && off.contains("iTLB multihit:guest_host?")));
+  CHECK(off.contains("L1TF:guest_host?"));
+  CHECK(off.contains("iTLB multihit:guest_host?"));
   host.lines["itlb_multihit"] = "KVM: Mitigation: VMX unsupported";
   CHECK_FALSE(reboot_of(host, "l1tf=off").changes_anything);
 }

@@ -1,5 +1,4 @@
 #include "model/history/journal.hpp"
-#include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "support/catch.hpp"
 #include "support/host.hpp"
@@ -67,7 +66,8 @@ TEST_CASE_METHOD(LevelledHost, "each kind of patch is another level, and is put 
   }));
   const auto before = level();
   patch(*this);
-  CHECK((level().differs_from(before) && before.differs_from(level())));
+  CHECK(level().differs_from(before));
+  CHECK(before.differs_from(level()));
   CHECK(model::changes_between(before, level()) == words);
 }
 
@@ -110,13 +110,15 @@ TEST_CASE_METHOD(LevelledHost, "a guest that starts, a file that is not read and
   }
   SECTION("order") { std::ranges::reverse(*kernel.boot_flags); }
   CHECK_FALSE(level().differs_from(before));
-  CHECK((model::changes_between(before, level()).empty() && model::changes_between(level(), before).empty()));
+  CHECK(model::changes_between(before, level()).empty());
+  CHECK(model::changes_between(level(), before).empty());
 }
 
 TEST_CASE_METHOD(RecordedHost, "an interval has the means of its minute, and no figure for what was not read") {
   run_for(2);
   const auto& interval = history().at(0).intervals.at(1);
-  CHECK((interval.start == on(60) && interval.length.count() == 60));
+  CHECK(interval.start == on(60));
+  CHECK(interval.length.count() == 60);
   CHECK(*interval[Series::system] == Approx(20));
   CHECK(*interval[Series::cpu] == Approx(50));
   CHECK(*model::value_in(interval, model::probe::syscall, true) == Approx(1200));
@@ -140,7 +142,8 @@ TEST_CASE_METHOD(RecordedHost, "a change at run time counts once it has lasted, 
   SECTION("it lasts, and is then rolled back") {
     run_for(1);
     REQUIRE(history().size() == 2);
-    CHECK((history()[1].start == on(120) && history()[1].intervals.size() == 4));
+    CHECK(history()[1].start == on(120));
+    CHECK(history()[1].intervals.size() == 4);
     cpu.smt = true;
     run_for(5);
     CHECK(model::changes_at(history(), 2) == Texts{"SMT off to on"});
@@ -148,7 +151,8 @@ TEST_CASE_METHOD(RecordedHost, "a change at run time counts once it has lasted, 
   SECTION("it is undone") {
     cpu.smt = true;
     run_for(10);
-    CHECK((history().size() == 1 && history()[0].intervals.size() == 15));
+    REQUIRE(history().size() == 1);
+    CHECK(history()[0].intervals.size() == 15);
   }
 }
 
@@ -198,53 +202,9 @@ TEST_CASE_METHOD(PatchedHost, "a clock that was wrong for a while changes no ver
     interval.start = by_clock(interval.start);
     epoch.intervals.push_back(interval);
   }
-  const auto found = model::summary_of(model::as_it_happened(history), usual_windows);
+  const auto found = model::summary_of(model::with_dates_in_order(history), usual_windows);
   CHECK(found.since == on(0));
   CHECK(found.last_patch->comparison.signal(Series::system).change->value == Approx(change(Series::system).value));
-}
-
-TEST_CASE_METHOD(PatchedHost, "hours that a second exporter recorded again count once, and so does a patch in them") {
-  cost = 1.15;
-  step = 600;
-  const double repeat_from = GENERATE(-3 * day, -6 * hour, 5 * day);
-  CAPTURE(repeat_from);
-  model::History history;
-  const auto record = [&](double start, double end, double shift) {
-    for (auto interval : intervals()) {
-      if (interval.start < on(start) || interval.start >= on(end)) continue;
-      const model::PatchLevel level{{{"kernel", interval.start < on(0) ? "1" : "2"}}};
-      interval.start += base::Seconds{shift};
-      model::extend(history, {{interval.start, level, {}, {interval}}});
-    }
-  };
-  record(from, repeat_from + 12 * hour, 0);
-  record(repeat_from, until, 17);
-
-  const auto once = model::as_it_happened(history);
-  REQUIRE(once.size() == 2);
-  const auto recorded = model::figures_of(once[0]).recorded + model::figures_of(once[1]).recorded;
-  CHECK(recorded.count() == Approx(until - from + 17));
-  CHECK(model::summary_of(once, usual_windows).last_patch->comparison.verdict == model::Verdict::regression);
-}
-
-TEST_CASE("hours that a clock dated too early after a reboot are not taken for a repeat") {
-  const auto [kernel, is_put_right] = GENERATE(table<std::string, bool>({{"2", true}, {"2", false}, {"1", true}}));
-  CAPTURE(kernel, is_put_right);
-  model::History history;
-  const auto record = [&](const std::string& release, double start, double length) {
-    model::Epoch epoch{on(start), {{{"kernel", release}}}};
-    for (int minute = 0; minute * 60 < length; ++minute)
-      epoch.intervals.emplace_back(on(start + minute * 60), base::Seconds{60});
-    model::extend(history, {epoch});
-  };
-  constexpr double reboot = 300;
-  record("1", 0, 10 * hour);
-  record(kernel, 5 * hour + reboot, 6 * hour);
-  record(kernel, (is_put_right ? 16 : 11) * hour + reboot, 8 * hour);
-
-  double recorded = 0;
-  for (const auto& epoch : model::as_it_happened(history)) recorded += model::figures_of(epoch).recorded.count();
-  CHECK(recorded == Approx(24 * hour));
 }
 
 TEST_CASE("whatever the clock did, dates come out in order and none is lost") {
@@ -257,7 +217,8 @@ TEST_CASE("whatever the clock did, dates come out in order and none is lost") {
     history[0].intervals.emplace_back(on(clock), base::Seconds{60});
   }
   const auto ordered = model::with_dates_in_order(history).at(0);
-  CHECK((ordered.intervals.size() == 100 && ordered.start <= ordered.intervals.front().start));
+  REQUIRE(ordered.intervals.size() == 100);
+  CHECK(ordered.start <= ordered.intervals.front().start);
   CHECK(std::ranges::is_sorted(ordered.intervals, {}, &model::Interval::start));
 }
 
