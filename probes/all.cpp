@@ -1,29 +1,30 @@
 #include "probes/all.hpp"
 
-#include "model/prices/timings.hpp"
+#include "model/prices/probe_meanings.hpp"
 #include "probes/operations/operations.hpp"
 
 namespace probes {
 
 std::vector<Entry> all(const Options& options) {
   namespace name = model::probe;
+  const auto entry = [](const char* probe, Batched how) {
+    return Entry{probe, name::meaning_of(probe), std::move(how)};
+  };
   return {
-      {name::syscall, "A system call that does next to nothing", Batched{syscall_probe, Kind::primary}},
-      {name::context_switch, "A switch between two processes",
-       Batched{[partner = options.switch_partner] { return context_switch_probe(partner); }}},
-      {name::page_fault, "The first write to a page", Batched{page_fault_probe}},
-      {name::tlb_refill, "What a system call adds to reading 64 pages after it",
-       Batched{tlb_refill_probe, Kind::difference}},
-      {name::tcp_round_trip, "A byte there and back over loopback TCP", Batched{tcp_round_trip_probe}},
-      {name::verw, "The instruction that clears CPU buffers", Batched{verw_probe, Kind::difference}},
-      {"ssbd", "What SSBD adds to a store and a load", Batched{ssbd_probe, Kind::difference}},
-      {name::indirect_branch, "What a retpoline adds to an indirect call",
-       Batched{indirect_branch_probe, Kind::difference}},
-      {name::return_thunk, "What a jump to a thunk adds to a return", Batched{return_thunk_probe, Kind::difference}},
-      {name::safe_ret, "What AMD's Safe RET adds to a return", Batched{safe_ret_probe, Kind::difference}},
-      {name::bhi_loop, "The loop that clears the branch history", Batched{bhi_loop_probe, Kind::difference}},
-      {name::barrier, "The fence against Spectre v1", Batched{barrier_probe, Kind::difference}},
-      {name::fsync, "Writing 4 KiB to disk, in --probe.fsync.path. Off by default",
+      entry(name::syscall, Batched{syscall_probe, Kind::primary}),
+      entry(name::context_switch,
+            Batched{[partner = options.switch_partner] { return context_switch_probe(partner); }}),
+      entry(name::page_fault, Batched{page_fault_probe}),
+      entry(name::tlb_refill, Batched{tlb_refill_probe, Kind::difference}),
+      entry(name::tcp_round_trip, Batched{tcp_round_trip_probe}),
+      entry(name::verw, Batched{verw_probe, Kind::difference}),
+      entry("ssbd", Batched{ssbd_probe, Kind::difference}),
+      entry(name::indirect_branch, Batched{indirect_branch_probe, Kind::difference}),
+      entry(name::return_thunk, Batched{return_thunk_probe, Kind::difference}),
+      entry(name::safe_ret, Batched{safe_ret_probe, Kind::difference}),
+      entry(name::bhi_loop, Batched{bhi_loop_probe, Kind::difference}),
+      entry(name::barrier, Batched{barrier_probe, Kind::difference}),
+      {name::fsync, name::meaning_of(name::fsync) + ", in --probe.fsync.path. Off by default",
        Blocking{[folder = options.fsync_folder] { return time_fsync(folder); }, options.fsync_every}, false},
   };
 }

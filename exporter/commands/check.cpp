@@ -4,13 +4,14 @@
 
 #include <iostream>
 
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/diagnose.hpp"
 #include "exporter/commands/watching.hpp"
 #include "exporter/files/reference_file.hpp"
+#include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
-#include "exporter/render/json/json.hpp"
-#include "exporter/render/terminal/terminal.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/explanation.hpp"
 
 namespace exporter {
 
@@ -23,8 +24,8 @@ void check(Settings settings) {
   const auto snapshot = settings.replay ? replay_diagnosis(*settings.replay) : watch_host(settings);
   switch (settings.format) {
     case Format::text:
-      std::cout << to_terminal(summarise(snapshot), wants_colour(STDOUT_FILENO));
-      if (settings.explains) std::cout << explanation_of(snapshot);
+      std::cout << render::to_terminal(render::summarise(snapshot), wants_colour(STDOUT_FILENO));
+      if (settings.explains) std::cout << render::explanation_of(snapshot);
       break;
     case Format::json:
       std::cout << to_json(snapshot);

@@ -5,10 +5,11 @@
 #include <iostream>
 
 #include "base/errors.hpp"
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/history.hpp"
-#include "exporter/render/report/epochs.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/json/epochs.hpp"
 #include "model/history/side_by_side.hpp"
+#include "render/report/epochs.hpp"
 
 namespace exporter {
 
@@ -19,8 +20,9 @@ void epochs(const Settings& settings) {
     throw base::ParseError{"--baseline: the last epoch is number " + std::to_string(history.size())};
   }
   const auto baseline = settings.baseline_epoch - 1;
-  std::cout << (settings.format == Format::json ? epochs_json(history, load, baseline)
-                                                : epochs_text(history, load, baseline, wants_colour(STDOUT_FILENO)));
+  std::cout << (settings.format == Format::json
+                    ? epochs_json(history, load, baseline)
+                    : render::epochs_text(history, load, baseline, wants_colour(STDOUT_FILENO)));
 }
 
 }  // namespace exporter

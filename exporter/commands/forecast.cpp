@@ -6,16 +6,17 @@
 #include <iostream>
 
 #include "base/attempt.hpp"
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
 #include "exporter/files/check_file.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/store.hpp"
-#include "exporter/render/forecast/forecast.hpp"
-#include "exporter/render/terminal/terminal.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "exporter/json/forecast.hpp"
 #include "exporter/sampler.hpp"
 #include "model/forecast/usual_reboots.hpp"
+#include "render/forecast/forecast.hpp"
+#include "render/words/explanation.hpp"
 
 namespace exporter {
 namespace {
@@ -54,14 +55,14 @@ int forecast(Settings settings) {
   Destination destination{settings.output, std::cout};
   const bool has_command = !settings.command_line.empty();
   if (!has_command) destination.open();
-  const auto [snapshot, run] =
-      has_command ? watch_command(settings, [&] { destination.open(); }) : std::pair{watch_host(settings), Run{}};
+  const auto [snapshot, run] = has_command ? watch_command(settings, [&] { destination.open(); })
+                                           : std::pair{watch_host(settings), render::Run{}};
   if (!has_command && !settings.has_own_duration) request.recorded = recorded_workload(settings, snapshot);
   const auto result = model::forecast_of(snapshot, request);
 
   const bool colour = !settings.output && wants_colour(STDOUT_FILENO);
-  destination.write(settings.format == Format::json ? to_json(result) : to_text(result, colour));
-  if (settings.explains && settings.format == Format::text) destination.write(explanation_of(snapshot));
+  destination.write(settings.format == Format::json ? to_json(result) : render::to_text(result, colour));
+  if (settings.explains && settings.format == Format::text) destination.write(render::explanation_of(snapshot));
   return run.exit_status;
 }
 

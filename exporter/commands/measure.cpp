@@ -4,11 +4,12 @@
 
 #include <iostream>
 
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/render/json/json.hpp"
-#include "exporter/render/terminal/terminal.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "exporter/json/snapshot.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/explanation.hpp"
 
 namespace exporter {
 
@@ -18,8 +19,9 @@ int measure(const Settings& settings) {
   if (settings.format == Format::json) {
     destination.write(to_json(snapshot, run));
   } else {
-    destination.write(to_terminal(summarise(snapshot, run), !settings.output && wants_colour(STDERR_FILENO)));
-    if (settings.explains) destination.write(explanation_of(snapshot));
+    destination.write(
+        render::to_terminal(render::summarise(snapshot, run), !settings.output && wants_colour(STDERR_FILENO)));
+    if (settings.explains) destination.write(render::explanation_of(snapshot));
   }
   return run.exit_status;
 }

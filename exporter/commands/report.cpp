@@ -9,11 +9,13 @@
 #include "evidence/csv/csv.hpp"
 #include "evidence/prometheus/prometheus.hpp"
 #include "evidence/zabbix/zabbix.hpp"
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/history.hpp"
-#include "exporter/render/report/report.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/json/report.hpp"
+#include "exporter/version.hpp"
 #include "formats/dates.hpp"
 #include "os/host_name.hpp"
+#include "render/report/report.hpp"
 
 namespace exporter {
 namespace {
@@ -44,14 +46,14 @@ void name_this_host(model::Input& input, const Settings& settings) {
   if (settings.storage) input.notes.emplace_back("The history in --storage.path is taken to be this host's own.");
 }
 
-std::string written(const Report& report, ReportFormat format) {
-  if (format == ReportFormat::text) return report_text(report, wants_colour(STDOUT_FILENO));
-  return format == ReportFormat::json ? report_json(report) : report_page(report);
+std::string written(const model::Report& report, ReportFormat format) {
+  if (format == ReportFormat::text) return render::report_text(report, wants_colour(STDOUT_FILENO));
+  return format == ReportFormat::json ? report_json(report) : render::report_page(report, version());
 }
 
 std::string written_without_a_patch(const std::string& host, ReportFormat format) {
-  if (format == ReportFormat::text) return no_patch_text(host);
-  return format == ReportFormat::json ? no_patch_json(host) : no_patch_page(host);
+  if (format == ReportFormat::text) return render::no_patch_text(host);
+  return format == ReportFormat::json ? no_patch_json(host) : render::no_patch_page(host, version());
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ model::Verdict report(const Settings& settings) {
     throw std::runtime_error{"there is no data around --patched-at " + formats::to_rfc3339(*settings.patched_at) +
                              "; the newest ends at " + formats::to_rfc3339(evidence->latest)};
   }
-  Report report{std::move(*evidence), settings.compare};
+  model::Report report{std::move(*evidence), settings.compare};
   if (reads_history(settings)) name_this_host(report.input, settings);
   std::cout << written(report, settings.report_format);
   return report.comparison.verdict;

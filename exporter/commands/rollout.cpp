@@ -7,8 +7,10 @@
 #include "evidence/csv/csv.hpp"
 #include "evidence/prometheus/fleet.hpp"
 #include "evidence/zabbix/zabbix.hpp"
-#include "exporter/render/rollout/rollout.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/commands/colour.hpp"
+#include "exporter/json/rollout.hpp"
+#include "exporter/version.hpp"
+#include "render/rollout/rollout.hpp"
 
 namespace exporter {
 namespace {
@@ -26,13 +28,13 @@ model::Verdict rollout(const Settings& settings) {
   const model::Rollout found{gather_fleet(settings), settings.compare};
   switch (settings.report_format) {
     case ReportFormat::text:
-      std::cout << rollout_text(found, wants_colour(STDOUT_FILENO));
+      std::cout << render::rollout_text(found, wants_colour(STDOUT_FILENO));
       break;
     case ReportFormat::json:
       std::cout << rollout_json(found);
       break;
     case ReportFormat::html:
-      std::cout << rollout_page(found);
+      std::cout << render::rollout_page(found, version());
       break;
   }
   return found.outcome.verdict;

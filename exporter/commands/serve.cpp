@@ -8,10 +8,8 @@
 #include "base/attempt.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/recorder.hpp"
+#include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
-#include "exporter/render/html/refresh_script.hpp"
-#include "exporter/render/html/status_page.hpp"
-#include "exporter/render/json/json.hpp"
 #include "exporter/sampler.hpp"
 #include "exporter/version.hpp"
 #include "exporter/web/server.hpp"
@@ -20,6 +18,8 @@
 #include "os/host_name.hpp"
 #include "os/signals.hpp"
 #include "os/systemd_notifier.hpp"
+#include "render/html/refresh_script.hpp"
+#include "render/html/status_page.hpp"
 
 namespace exporter {
 namespace {
@@ -60,15 +60,15 @@ void serve(Settings settings) {
   std::optional<Recorder> recorder;
   if (settings.records_history) recorder.emplace(settings, sampler);
 
-  StatusPage page{os::host_name(), settings.telemetry_path};
+  render::StatusPage page{os::host_name(), settings.telemetry_path, version()};
   const auto sample = [&] { return sampler.sample(settings.reuse_samples_for); };
   Routes routes;
   routes["/healthz"] = {[] { return Response{"text/plain; charset=utf-8", "ok\n"}; }, true};
   routes["/"] = {[&] {
     return Response{"text/html; charset=utf-8", page.render(*sample(), std::chrono::system_clock::now())};
   }};
-  routes[fmt::format("/{}", refresh_script_name)] = {[] {
-    return Response{"text/javascript; charset=utf-8", std::string{refresh_script}};
+  routes[fmt::format("/{}", render::refresh_script_name)] = {[] {
+    return Response{"text/javascript; charset=utf-8", std::string{render::refresh_script}};
   }};
   routes["/status.json"] = {[&] { return Response{"application/json", to_status_json(*sample(), os::host_name())}; }};
   // Last, so that it keeps whatever path the user gave it.

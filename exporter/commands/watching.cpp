@@ -79,7 +79,7 @@ model::Snapshot watch_host(Settings settings) {
   return snapshot;
 }
 
-std::pair<model::Snapshot, Run> watch_command(Settings settings, const std::function<void()>& prepare) {
+std::pair<model::Snapshot, render::Run> watch_command(Settings settings, const std::function<void()>& prepare) {
   prepare_single_look(settings);
   settings.tracking.overhead_window = base::Seconds{std::numeric_limits<double>::infinity()};
   settings.collection.targets.clear();
@@ -107,7 +107,8 @@ std::pair<model::Snapshot, Run> watch_command(Settings settings, const std::func
   }
   const auto& activity = snapshot.workload.activity;
   const bool knows_cpu = activity.is_command || activity.elapsed > base::Seconds{};
-  const Run run{wall, knows_cpu ? std::optional{activity.busy} : std::nullopt, ending->status, settings.whole_host};
+  const render::Run run{wall, knows_cpu ? std::optional{activity.busy} : std::nullopt, ending->status,
+                        settings.whole_host};
   return {std::move(snapshot), run};
 }
 

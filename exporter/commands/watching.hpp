@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "exporter/render/summary/run.hpp"
 #include "exporter/settings.hpp"
+#include "render/summary/run.hpp"
 
 // How the commands that look once get their snapshot.
 namespace exporter {
@@ -12,6 +12,6 @@ namespace exporter {
 model::Snapshot watch_host(Settings settings);
 
 // Runs `settings.command_line` to its end. `prepare` is called as the invoking user, before the command starts.
-std::pair<model::Snapshot, Run> watch_command(Settings settings, const std::function<void()>& prepare);
+std::pair<model::Snapshot, render::Run> watch_command(Settings settings, const std::function<void()>& prepare);
 
 }  // namespace exporter

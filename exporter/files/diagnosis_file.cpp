@@ -2,7 +2,7 @@
 
 #include "base/utf8.hpp"
 #include "exporter/files/reference_file.hpp"
-#include "exporter/render/json/value.hpp"
+#include "exporter/json/value.hpp"
 #include "formats/json_input.hpp"
 #include "os/file.hpp"
 

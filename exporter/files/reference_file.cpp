@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "exporter/render/json/value.hpp"
+#include "exporter/json/value.hpp"
 #include "formats/json_input.hpp"
 #include "model/history/recording.hpp"
 #include "os/file.hpp"

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "exporter/files/reference_file.hpp"
-#include "exporter/render/json/value.hpp"
+#include "exporter/json/value.hpp"
 #include "formats/json_input.hpp"
 
 namespace exporter {

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "exporter/metrics/table.hpp"
-#include "exporter/render/words/numbers.hpp"
 #include "model/forecast/boot_flags.hpp"
 #include "model/prices/price_list.hpp"
+#include "render/words/numbers.hpp"
 #include "support/expected.hpp"
 
 namespace {
@@ -28,7 +28,7 @@ std::string metrics_page() {
 
 std::string figure_text(double figure) {
   constexpr double least_rounded = 10;
-  return figure >= least_rounded ? exporter::count_text(figure) : fmt::format("{:.2g}", figure);
+  return figure >= least_rounded ? render::count_text(figure) : fmt::format("{:.2g}", figure);
 }
 
 std::string estimate_text(const model::Estimate& estimate, std::string_view unit = "") {

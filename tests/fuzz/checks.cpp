@@ -6,10 +6,11 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "exporter/json/report.hpp"
+#include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
-#include "exporter/render/json/json.hpp"
-#include "exporter/render/report/report.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "render/report/report.hpp"
+#include "render/terminal/terminal.hpp"
 #include "support/host.hpp"
 
 namespace fuzz {
@@ -61,7 +62,7 @@ void publish(const model::Readings& before, const model::Readings& after, std::s
   for (const auto line : base::lines(scrape)) {
     require(line.starts_with('#') || series.insert(line.substr(0, line.rfind(' '))).second, "no series is there twice");
   }
-  const auto text = exporter::to_terminal(exporter::summarise(snapshot), false);
+  const auto text = render::to_terminal(render::summarise(snapshot), false);
   require_presentable(text, input);
   require(!base::contains(text, "\x1b"), "input cannot steer a terminal");
   require(is_utf8(exporter::to_json(snapshot)), "JSON is valid UTF-8");
@@ -70,11 +71,11 @@ void publish(const model::Readings& before, const model::Readings& after, std::s
 void report(std::optional<model::Evidence> evidence, std::string_view input) {
   if (!evidence) return;
   const model::Report found{std::move(*evidence), windows};
-  const auto text = exporter::report_text(found, false);
+  const auto text = render::report_text(found, false);
   require_presentable(text, input);
   require(!base::contains(text, "\x1b"), "input cannot steer a terminal");
   require(is_utf8(exporter::report_json(found)), "JSON is valid UTF-8");
-  const auto page = exporter::report_page(found);
+  const auto page = render::report_page(found, "1.0");
   require_presentable(page, input);
   require(!base::contains(page, "<script"), "input cannot add markup");
 }

@@ -12,14 +12,16 @@
 #include "exporter/files/diagnosis_file.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
-#include "exporter/render/forecast/forecast.hpp"
-#include "exporter/render/report/epochs.hpp"
-#include "exporter/render/rollout/rollout.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/json/epochs.hpp"
+#include "exporter/json/rollout.hpp"
 #include "fuzz/checks.hpp"
 #include "fuzz/targets.hpp"
 #include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
+#include "render/forecast/forecast.hpp"
+#include "render/report/epochs.hpp"
+#include "render/rollout/rollout.hpp"
+#include "render/terminal/terminal.hpp"
 #include "support/host.hpp"
 #include "support/scratch.hpp"
 
@@ -42,7 +44,7 @@ void use_history(const model::History& parsed, std::string_view input) {
   auto history = model::as_it_happened(parsed);
   report(model::Evidence::from(history, std::nullopt, windows), input);
   const auto load = model::take_common_load(history, std::nullopt);
-  require_presentable(exporter::epochs_text(history, load, 0, false), input);
+  require_presentable(render::epochs_text(history, load, 0, false), input);
   require(is_utf8(exporter::epochs_json(history, load, 0)), "JSON is valid UTF-8");
 }
 
@@ -72,8 +74,8 @@ void csv(std::string_view input) {
     return;
   }
   const model::Rollout rollout{fleet, windows};
-  require_presentable(exporter::rollout_text(rollout, false), input);
-  require_presentable(exporter::rollout_page(rollout), input);
+  require_presentable(render::rollout_text(rollout, false), input);
+  require_presentable(render::rollout_page(rollout, "1.0"), input);
   require(is_utf8(exporter::rollout_json(rollout)), "JSON is valid UTF-8");
 }
 
@@ -83,13 +85,13 @@ void stored(std::string_view input) {
   if (accepts([&] { reference = exporter::parse_reference(input); })) use_reference(reference);
   model::Snapshot other_host;
   if (accepts([&] { other_host = exporter::parse_check(input); })) {
-    require_presentable(
-        exporter::to_text(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host}), false), input);
+    require_presentable(render::to_text(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host}), false),
+                        input);
   }
   exporter::DiagnosisFile file;
   if (accepts([&] { file = exporter::parse_diagnosis(input); })) {
     const auto readings = collectors::readings_in(file.kernel_files, {"vulnerabilities", "cpuinfo", "kernel", "cpu"});
-    const auto text = exporter::to_terminal(exporter::summarise(model::replayed(file.diagnosis, readings)), false);
+    const auto text = render::to_terminal(render::summarise(model::replayed(file.diagnosis, readings)), false);
     require(is_utf8(text) && !base::contains(text, "\x1b"), "a replay cannot steer a terminal");
   }
   model::History history;

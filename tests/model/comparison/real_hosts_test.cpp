@@ -1,6 +1,6 @@
 // What real servers do, and a steady simulation does not.
-#include "exporter/render/words/next_step.hpp"
-#include "exporter/render/words/patch.hpp"
+#include "render/words/next_step.hpp"
+#include "render/words/patch.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
@@ -27,7 +27,7 @@ TEST_CASE_METHOD(PatchedHost, "a change no larger than the host's own moves betw
   CHECK(found.verdict == model::Verdict::inconclusive);
   CHECK(found.signal(model::Series::cpu).wander == Approx(0.2).margin(0.02));
   REQUIRE(confounders() == std::vector<std::string>{"wander"});
-  CHECK_THAT(base::join(exporter::finding_sentences(found), " "), Contains("moves by 20% between weeks"));
+  CHECK_THAT(base::join(render::finding_sentences(found), " "), Contains("moves by 20% between weeks"));
   cost = 2;
   CHECK(compare().verdict == model::Verdict::regression);
 }
@@ -39,7 +39,7 @@ TEST_CASE_METHOD(PatchedHost, "a step on another day is not the patch, and its d
   CHECK(found.verdict == model::Verdict::inconclusive);
   const auto step_elsewhere = std::ranges::find(found.confounders, model::Cause::other_step, &model::Confounder::cause);
   REQUIRE(step_elsewhere != found.confounders.end());
-  CHECK_THAT(exporter::confounder_sentence(*step_elsewhere, found), Contains(named));
+  CHECK_THAT(render::confounder_sentence(*step_elsewhere, found), Contains(named));
 }
 
 TEST_CASE_METHOD(PatchedHost, "a drift is not the patch") {
@@ -105,7 +105,7 @@ TEST_CASE_METHOD(PatchedHost, "a regression that no probe and no mechanism shows
                               .latest = on(until),
                               .has_other_mechanisms = has_other_mechanisms},
                              usual_windows};
-  const auto next_step = exporter::next_step_after(report);
+  const auto next_step = render::next_step_after(report);
   CHECK(base::contains(next_step, "less likely the kernel's") == (call == 1e-7 && !has_other_mechanisms));
   CHECK_THAT(next_step, Contains("cannot tell a patch from a release") && Contains("rollout"));
 }

@@ -1,7 +1,7 @@
 #include "exporter/files/check_file.hpp"
-#include "exporter/render/forecast/words.hpp"
-#include "exporter/render/json/json.hpp"
+#include "exporter/json/snapshot.hpp"
 #include "model/forecast/forecast.hpp"
+#include "render/forecast/words.hpp"
 #include "support/boot_hosts.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
@@ -173,7 +173,7 @@ TEST_CASE("a mitigation that has no price on the other host is named, and not ta
   const auto forecast = model::forecast_of(skylake_host().watch(), {.other_host = &other});
   CHECK(forecast.unpriced == std::set<std::string>{"ssbd_always"});
   CHECK(forecast.basis == model::Basis::modelled);
-  CHECK(base::contains(exporter::forecast_lead(forecast).at(1), "That leaves out ssbd_always"));
+  CHECK(base::contains(render::forecast_lead(forecast).at(1), "That leaves out ssbd_always"));
 }
 
 TEST_CASE("every forecast lies in its interval, and saves no more than is paid") {

@@ -1,5 +1,5 @@
-#include "exporter/render/summary/sections.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "render/summary/sections.hpp"
+#include "render/words/explanation.hpp"
 #include "support/catch.hpp"
 #include "support/host.hpp"
 
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(SafeRetHost, "the figure does not jump when the profiler stops,
 TEST_CASE_METHOD(SafeRetHost, "the explanation's lines add up, and name the flaw and the evidence") {
   lines["spectre_v2"] = "Mitigation: Retpolines; RSB filling";
   events[model::Event::context_switch] = 500000;
-  const auto text = exporter::explanation_of(watch());
+  const auto text = render::explanation_of(watch());
   double sum = 0;
   for (const auto line : base::lines(text)) {
     if (base::contains(line, "% = ")) sum += base::to_number<double>(base::cut(line, '%').first).value();
@@ -99,7 +99,7 @@ TEST_CASE_METHOD(SafeRetHost, "a host that is idle or nearly so is shown a typic
   CHECK_FALSE(watch().workload.typical);
   profile.reset();
   user_seconds = system_seconds = GENERATE(0.1, 0.4);
-  const auto rows = exporter::overhead_section(watch()).rows;
+  const auto rows = render::overhead_section(watch()).rows;
   CHECK(rows.at(0).value == (user_seconds < 0.25 ? "too idle" : "21%"));
   CHECK(
       std::ranges::any_of(rows, [](const auto& row) { return base::contains(row.value, "not this host's own work"); }));
@@ -110,7 +110,7 @@ TEST_CASE_METHOD(SafeRetHost, "guests' exits and restricted services are named a
   guest_seconds = 3;
   profile->recent.restricted["postgres"] = {"ssbd"};
   std::string text;
-  for (const auto& row : exporter::overhead_section(watch()).rows) text += row.value;
+  for (const auto& row : render::overhead_section(watch()).rows) text += row.value;
   CHECK_THAT(text, Contains("each exit from a guest is not counted") && Contains("postgres (ssbd)"));
   CHECK(watch().workload.unpriced.contains("guest_exits"));
 }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+#include "model/rollout/rollout.hpp"
+
+namespace exporter {
+
+std::string rollout_json(const model::Rollout& rollout);
+
+}  // namespace exporter

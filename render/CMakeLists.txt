@@ -1,0 +1,1 @@
+add_layer(render USES model formats LINKS fmt::fmt)

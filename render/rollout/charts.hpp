@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/rollout/rollout.hpp"
+#include "render/html/chart.hpp"
+
+// One chart for each signal.
+
+namespace render {
+
+std::vector<Chart> trend_charts(const model::Rollout& rollout);
+std::vector<Chart> host_charts(const model::Rollout& rollout);
+
+}  // namespace render

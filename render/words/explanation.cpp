@@ -1,0 +1,85 @@
+#include "render/words/explanation.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "base/utf8.hpp"
+#include "model/prices/price_list.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/numbers.hpp"
+
+namespace render {
+namespace {
+
+std::string product_text(const model::Term& term) {
+  const double price = term.charge.amount.value;
+  if (term.part == model::Part::kernel_code)
+    return fmt::format("{:.3g} s of kernel code x {:.3g}%", term.amount, 100 * price);
+  std::string_view unit = term.charge.paid_on == model::PaidOn::system_call ? "system calls" : "entries";
+  if (term.part != model::Part::entry_and_exit) unit = term.part == model::Part::tlb_refill ? "refills" : "switches";
+  return fmt::format("{} {} x {}", count_text(term.amount), unit, duration_text(price));
+}
+
+std::string term_text(const model::Term& term, const model::Snapshot& snapshot) {
+  const auto& charge = term.charge;
+  const auto flaws = flaws_behind(charge, snapshot);
+  auto name =
+      std::string{charge.mechanism == model::unsplit && !charge.variant.empty() ? charge.variant : charge.mechanism};
+  if (name != charge.variant && !charge.variant.empty()) name += fmt::format(" ({})", charge.variant);
+  return fmt::format("  {:>6.2f}% = {}\n", 100 * term.ratio(), product_text(term)) +
+         to_paragraph({base::to_printable(fmt::format("{}{}. {}: {}.", name,
+                                                      flaws.empty() ? "" : ", against " + base::join(flaws, ", "),
+                                                      source_words(charge.source), charge.rests_on))},
+                      "            ", false);
+}
+
+}  // namespace
+
+std::string as_sentence(std::string clause) {
+  if (!clause.empty()) clause.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(clause.front())));
+  return clause + ".";
+}
+
+std::string_view part_words(model::Part part) {
+  using enum model::Part;
+  static const std::map<model::Part, std::string_view> words{{entry_and_exit, "kernel entry and exit"},
+                                                             {tlb_refill, "TLB refills"},
+                                                             {context_switch, "context switches"},
+                                                             {kernel_code, "slower kernel code"}};
+  return words.at(part);
+}
+
+std::string_view source_words(model::Source source) {
+  if (source == model::Source::this_host) return "Measured here";
+  return source == model::Source::published ? "Published" : "Judged";
+}
+
+std::vector<std::string> flaws_behind(const model::Charge& charge, const model::Snapshot& snapshot) {
+  if (charge.variant == model::price::barriers_entry.variant) return {"spectre_v1"};
+  if (charge.variant == model::price::rsb_switch.variant) return {"spectre_v2"};
+  std::vector<std::string> names;
+  if (!snapshot.vulnerabilities) return names;
+  for (const auto& [name, flaw] : *snapshot.vulnerabilities) {
+    if (flaw.mechanisms.active_names().contains(std::string{charge.mechanism})) names.push_back(name);
+  }
+  return names;
+}
+
+std::string explanation_of(const model::Snapshot& snapshot) {
+  const auto& workload = snapshot.workload;
+  if (!workload.typical && !workload.overhead) return {};
+  const model::Share& share = workload.overhead ? *workload.overhead : *workload.typical;
+  auto text =
+      fmt::format("\nThe sum, for each second of {}CPU time\n", workload.overhead ? "busy " : "a typical database's ");
+  for (const auto& [part, ratio] : share.by_part) {
+    if (ratio.value > 0) text += fmt::format("\n  Lost to {}: {}\n", part_words(part), interval_text(ratio));
+    for (const auto& term : share.terms) {
+      if (term.part == part && term.ratio() > 0) text += term_text(term, snapshot);
+    }
+  }
+  return text + fmt::format("\n  {:>6.2f}% in all. It could be {} to {}, taking the parts' errors to be independent.\n",
+                            100 * share.ratio.value, percent_text(share.ratio.low), percent_text(share.ratio.high));
+}
+
+}  // namespace render

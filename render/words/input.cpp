@@ -1,0 +1,27 @@
+#include "render/words/input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/utf8.hpp"
+#include "formats/quoting.hpp"
+#include "model/comparison/comparison.hpp"
+
+namespace render {
+
+std::vector<std::string> input_sentences(const model::Input& input) {
+  std::vector<std::string> sentences;
+  for (const auto series : model::workload_signals) {
+    const auto used = input.used.find(std::string{model::signal_name(series)});
+    const auto label = series == model::Series::tps ? "The load" : base::row_of(series).label;
+    if (used != input.used.end())
+      sentences.push_back(fmt::format("{} is from {}.", label, formats::quoted_list(used->second)));
+  }
+  if (!input.ignored.empty()) sentences.push_back(fmt::format("It ignored {}.", formats::quoted_list(input.ignored)));
+  sentences.insert(sentences.end(), input.notes.begin(), input.notes.end());
+  std::ranges::transform(sentences, sentences.begin(), base::to_printable);
+  return sentences;
+}
+
+}  // namespace render

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/comparison/input.hpp"
+
+namespace render {
+
+// What was read for each signal, what was ignored, and the notes. Long lists are cut short.
+std::vector<std::string> input_sentences(const model::Input& input);
+
+}  // namespace render

@@ -1,0 +1,65 @@
+#include "render/words/next_step.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/dates.hpp"
+#include "render/words/numbers.hpp"
+#include "render/words/verdict.hpp"
+
+namespace render {
+namespace {
+
+constexpr auto by_controls =
+    "To be sure, compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+
+std::string what_would_settle(const model::Comparison& comparison) {
+  using enum model::Cause;
+  const auto& windows = comparison.windows;
+  if (comparison.has(load_stopped) || comparison.has(load_started))
+    return "judge a host that did the same work on both sides of its patch.";
+  if (comparison.has(nearly_idle))
+    return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
+  if (comparison.is_provisional && (comparison.has(settling) || comparison.data_after < comparison.data_before))
+    return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
+                       formats::date_text(windows.since.to));
+  if (comparison.has(too_little_data)) {
+    return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
+           "an export with `--csv`.";
+  }
+  if (comparison.has(no_load_signal))
+    return "count this host's work, such as its database's transactions or its proxy's requests.";
+  if (comparison.has(loads_do_not_overlap))
+    return "lengthen `--compare.before` or `--compare.after` until both windows have seen the same load.";
+  if (comparison.has(other_step)) return fmt::format("find what else changed on that day. {}", by_controls);
+  return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+}
+
+// A regression always has a deciding signal.
+std::string loss_words(const model::Comparison& comparison) {
+  const auto& signal = *deciding_signal(comparison);
+  const auto amount = more_or_less_text(signal.change.value().value);
+  if (signal.series == model::Series::tps) return fmt::format("to do {} work at full load", amount);
+  return fmt::format("{} {} time", amount, signal.series == model::Series::cpu ? "CPU" : "system");
+}
+
+}  // namespace
+
+std::string next_step_after(const model::Report& report) {
+  const auto& comparison = report.comparison;
+  if (comparison.verdict == model::Verdict::inconclusive) return "To settle it, " + what_would_settle(comparison);
+  if (comparison.verdict == model::Verdict::regression) {
+    return fmt::format(
+        "Before you patch more hosts, check that they can afford {}. {}One host cannot tell a patch "
+        "from a release that landed with it. {}",
+        loss_words(comparison),
+        is_unlike_the_kernel(report)
+            ? "No probe moved and no mechanism changed, so this is less likely the kernel's doing. "
+            : "",
+        by_controls);
+  }
+  if (!comparison.is_provisional) return "Nothing needs doing.";
+  return fmt::format("Nothing needs doing now. The verdict becomes final on {} UTC.",
+                     formats::date_text(comparison.windows.since.to));
+}
+
+}  // namespace render
