@@ -2,8 +2,7 @@ add_layer(exporter
   USES collectors probes http formats evidence render
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
         PkgConfig::deflate SQLiteCpp yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
-        PkgConfig::crypt
-  SMALL cli commands)
+        PkgConfig::crypt)
 include(../cmake/commit.cmake)
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS
   EXPORTER_VERSION="${PROJECT_VERSION}" EXPORTER_COMMIT="${commit}")
