@@ -10,6 +10,7 @@
 #include "exporter/files/reference_file.hpp"
 #include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
+#include "render/summary/summary.hpp"
 #include "render/terminal/terminal.hpp"
 #include "render/words/explanation.hpp"
 
@@ -22,10 +23,11 @@ void check(Settings settings) {
   }
 
   const auto snapshot = settings.replay ? replay_diagnosis(*settings.replay) : watch_host(settings);
+  const bool colour = wants_colour(STDOUT_FILENO);
   switch (settings.format) {
     case Format::text:
-      std::cout << render::to_terminal(render::summarise(snapshot), wants_colour(STDOUT_FILENO));
-      if (settings.explains) std::cout << render::explanation_of(snapshot);
+      std::cout << render::to_terminal(render::summarise(snapshot), colour);
+      if (settings.explains) std::cout << '\n' << render::to_terminal(render::explanation_of(snapshot), colour);
       break;
     case Format::json:
       std::cout << to_json(snapshot);

@@ -10,6 +10,7 @@
 #include "exporter/json/epochs.hpp"
 #include "model/history/side_by_side.hpp"
 #include "render/report/epochs.hpp"
+#include "render/terminal/terminal.hpp"
 
 namespace exporter {
 
@@ -20,9 +21,9 @@ void epochs(const Settings& settings) {
     throw base::ParseError{"--baseline: the last epoch is number " + std::to_string(history.size())};
   }
   const auto baseline = settings.baseline_epoch - 1;
-  std::cout << (settings.format == Format::json
-                    ? epochs_json(history, load, baseline)
-                    : render::epochs_text(history, load, baseline, wants_colour(STDOUT_FILENO)));
+  std::cout << (settings.format == Format::json ? epochs_json(history, load, baseline)
+                                                : render::to_terminal(render::epochs_document(history, load, baseline),
+                                                                      wants_colour(STDOUT_FILENO)));
 }
 
 }  // namespace exporter

@@ -16,6 +16,7 @@
 #include "exporter/sampler.hpp"
 #include "model/forecast/usual_reboots.hpp"
 #include "render/forecast/forecast.hpp"
+#include "render/terminal/terminal.hpp"
 #include "render/words/explanation.hpp"
 
 namespace exporter {
@@ -61,8 +62,10 @@ int forecast(Settings settings) {
   const auto result = model::forecast_of(snapshot, request);
 
   const bool colour = !settings.output && wants_colour(STDOUT_FILENO);
-  destination.write(settings.format == Format::json ? to_json(result) : render::to_text(result, colour));
-  if (settings.explains && settings.format == Format::text) destination.write(render::explanation_of(snapshot));
+  destination.write(settings.format == Format::json ? to_json(result)
+                                                    : render::to_terminal(render::forecast_document(result), colour));
+  if (settings.explains && settings.format == Format::text)
+    destination.write('\n' + render::to_terminal(render::explanation_of(snapshot), colour));
   return run.exit_status;
 }
 

@@ -8,6 +8,7 @@
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
 #include "exporter/json/snapshot.hpp"
+#include "render/summary/summary.hpp"
 #include "render/terminal/terminal.hpp"
 #include "render/words/explanation.hpp"
 
@@ -19,9 +20,9 @@ int measure(const Settings& settings) {
   if (settings.format == Format::json) {
     destination.write(to_json(snapshot, run));
   } else {
-    destination.write(
-        render::to_terminal(render::summarise(snapshot, run), !settings.output && wants_colour(STDERR_FILENO)));
-    if (settings.explains) destination.write(render::explanation_of(snapshot));
+    const bool colour = !settings.output && wants_colour(STDERR_FILENO);
+    destination.write(render::to_terminal(render::summarise(snapshot, run), colour));
+    if (settings.explains) destination.write('\n' + render::to_terminal(render::explanation_of(snapshot), colour));
   }
   return run.exit_status;
 }

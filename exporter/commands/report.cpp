@@ -1,7 +1,5 @@
 #include "exporter/commands/report.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <iostream>
 
@@ -9,10 +7,9 @@
 #include "evidence/csv/csv.hpp"
 #include "evidence/prometheus/prometheus.hpp"
 #include "evidence/zabbix/zabbix.hpp"
-#include "exporter/commands/colour.hpp"
 #include "exporter/commands/history.hpp"
+#include "exporter/commands/written.hpp"
 #include "exporter/json/report.hpp"
-#include "exporter/version.hpp"
 #include "formats/dates.hpp"
 #include "os/host_name.hpp"
 #include "render/report/report.hpp"
@@ -46,22 +43,14 @@ void name_this_host(model::Input& input, const Settings& settings) {
   if (settings.storage) input.notes.emplace_back("The history in --storage.path is taken to be this host's own.");
 }
 
-std::string written(const model::Report& report, ReportFormat format) {
-  if (format == ReportFormat::text) return render::report_text(report, wants_colour(STDOUT_FILENO));
-  return format == ReportFormat::json ? report_json(report) : render::report_page(report, version());
-}
-
-std::string written_without_a_patch(const std::string& host, ReportFormat format) {
-  if (format == ReportFormat::text) return render::no_patch_text(host);
-  return format == ReportFormat::json ? no_patch_json(host) : render::no_patch_page(host, version());
-}
-
 }  // namespace
 
 model::Verdict report(const Settings& settings) {
+  const auto format = settings.report_format;
   auto evidence = gather_evidence(settings);
   if (!evidence) {
-    std::cout << written_without_a_patch(os::host_name(), settings.report_format);
+    std::cout << (format == ReportFormat::json ? no_patch_json(os::host_name())
+                                               : written(render::no_patch_document(os::host_name()), format));
     return model::Verdict::inconclusive;
   }
   const auto is_compared = [&](const model::Interval& one) { return evidence->windows.compared().contains(one.start); };
@@ -71,7 +60,7 @@ model::Verdict report(const Settings& settings) {
   }
   model::Report report{std::move(*evidence), settings.compare};
   if (reads_history(settings)) name_this_host(report.input, settings);
-  std::cout << written(report, settings.report_format);
+  std::cout << (format == ReportFormat::json ? report_json(report) : written(render::report_document(report), format));
   return report.comparison.verdict;
 }
 

@@ -1,15 +1,12 @@
 #include "exporter/commands/rollout.hpp"
 
-#include <unistd.h>
-
 #include <iostream>
 
 #include "evidence/csv/csv.hpp"
 #include "evidence/prometheus/fleet.hpp"
 #include "evidence/zabbix/zabbix.hpp"
-#include "exporter/commands/colour.hpp"
+#include "exporter/commands/written.hpp"
 #include "exporter/json/rollout.hpp"
-#include "exporter/version.hpp"
 #include "render/rollout/rollout.hpp"
 
 namespace exporter {
@@ -26,17 +23,8 @@ model::Fleet gather_fleet(const Settings& settings) {
 
 model::Verdict rollout(const Settings& settings) {
   const model::Rollout found{gather_fleet(settings), settings.compare};
-  switch (settings.report_format) {
-    case ReportFormat::text:
-      std::cout << render::rollout_text(found, wants_colour(STDOUT_FILENO));
-      break;
-    case ReportFormat::json:
-      std::cout << rollout_json(found);
-      break;
-    case ReportFormat::html:
-      std::cout << render::rollout_page(found, version());
-      break;
-  }
+  const auto format = settings.report_format;
+  std::cout << (format == ReportFormat::json ? rollout_json(found) : written(render::rollout_document(found), format));
   return found.outcome.verdict;
 }
 

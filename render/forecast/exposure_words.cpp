@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "render/words/terms.hpp"
 
 namespace render {
@@ -131,7 +130,7 @@ std::string present_exposure_text(const model::PresentExposure& present) {
     sentences.insert(sentences.begin(), "The boot flags give up some of the kernel's default protection.");
   if (!present.unjudged_flags.empty()) {
     sentences.push_back(fmt::format("There is no rule for {}, so what that leaves open is not known.",
-                                    base::to_printable(base::listed(present.unjudged_flags))));
+                                    base::listed(present.unjudged_flags)));
   }
   return base::join(sentences, " ");
 }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "model/forecast/usual_reboots.hpp"
-#include "render/terminal/table.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 

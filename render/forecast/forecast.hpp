@@ -1,14 +1,10 @@
 #pragma once
 
-#include <string>
-
 #include "model/forecast/forecast.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
-std::string to_text(const model::Forecast& forecast, bool colour);
-
-// A section of the status page.
-std::string to_html(const model::Forecast& forecast);
+Document forecast_document(const model::Forecast& forecast);
 
 }  // namespace render

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "render/forecast/exposure_words.hpp"
 #include "render/words/numbers.hpp"
 
@@ -38,7 +37,7 @@ std::string unpriced_text(const std::set<std::string>& names) {
   for (const auto& name : names) {
     const auto* const flaw = std::ranges::find(base::table_of<model::Flaw>, name, &model::FlawRow::file);
     parts.push_back(flaw == base::table_of<model::Flaw>.end()
-                        ? base::to_printable(name)
+                        ? name
                         : fmt::format("what {} costs guests or in microcode", flaw->name));
   }
   return base::listed(parts);
@@ -99,8 +98,7 @@ std::vector<std::string> forecast_lead(const model::Forecast& forecast) {
   std::vector lead{workload_sentence(forecast)};
   const auto& shown = forecast.typical ? forecast.typical : forecast.demand;
   if (!forecast.other_cpu.empty()) {
-    lead.push_back(
-        fmt::format("All that follows is for the other host, which has {}.", base::to_printable(forecast.other_cpu)));
+    lead.push_back(fmt::format("All that follows is for the other host, which has {}.", forecast.other_cpu));
     if (shown) {
       lead.back() +=
           fmt::format(" There the mitigations would take {} of the CPU time.", interval_text(shown->overhead));
@@ -113,7 +111,7 @@ std::vector<std::string> forecast_lead(const model::Forecast& forecast) {
       lead.back() += fmt::format(" Here they take {}.", interval_text(*forecast.overhead_here));
   }
   if (const auto& present = forecast.exposed_by_present_flags; !present.is_proven_none()) {
-    const auto flags = base::to_printable(base::join(forecast.boot_flags, " "));
+    const auto flags = base::join(forecast.boot_flags, " ");
     lead.push_back((flags.empty() ? "" : "The present flags are " + flags + ". ") + present_exposure_text(present));
   }
   if (!forecast.options.empty() && forecast.options.front().reboot.keeps_smt_off_by_hand) {
@@ -135,7 +133,7 @@ std::string option_text(const model::Option& option) {
   auto text = exposure_text(reboot);
   if (!reboot.kept_flags.empty()) {
     text += fmt::format(" The forecast has no rule for {}, and so takes it that you keep that.",
-                        base::to_printable(base::listed(reboot.kept_flags)));
+                        base::listed(reboot.kept_flags));
   }
   if (!reboot.changes_anything) return text;
   if (reboot.changes_smt) text += smt_sentence(option);
@@ -181,6 +179,7 @@ Table forecast_table(const model::Forecast& forecast) {
                 shown ? overhead_cell(shown->overhead) : unknown,
                 {},
                 {}}}};
+  table.has_tall_cells = true;
   for (const auto& option : forecast.options) {
     const auto& reboot = option.reboot;
     const auto& cost = forecast.typical ? option.typical : option.cost;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/forecast/forecast.hpp"
-#include "render/terminal/table.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
@@ -22,7 +22,6 @@ std::string option_text(const model::Option& option);
 // How to read the table.
 std::vector<std::string> forecast_notes(const model::Forecast& forecast);
 
-// A cell may hold several lines, parted by newlines.
 Table forecast_table(const model::Forecast& forecast);
 
 }  // namespace render

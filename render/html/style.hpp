@@ -34,7 +34,7 @@ dd:has(.bar) { grid-template-columns: 3.2rem 4.2rem 1fr }
 .cards > *, .todo { padding: .7rem .9rem; background: var(--card); border: 1px solid var(--rule); border-radius: .5rem;
   color: inherit; text-decoration: none }
 .cards b { display: block; font-size: 1.45rem; font-weight: 600; overflow-wrap: normal } .cards .note { font-size: .9rem; color: inherit }
-.todo { border-left: .3rem solid var(--accent) } .todo h2 { margin: 0; padding: 0; border: 0 }
+.todo { border-left: .3rem solid var(--accent) } .todo h2, .notice h2 { margin: 0; padding: 0; border: 0 }
 .todo dt { color: inherit; font-weight: 600 }
 .notice, .stale { padding: .5rem .9rem; border: 2px solid var(--warning); border-radius: .5rem; background: var(--page) }
 .stale { position: fixed; inset: auto .5rem .5rem; border-color: var(--bad); visibility: hidden; animation: show 0s 45s forwards }
@@ -48,7 +48,7 @@ tr > :first-child { padding-left: 0; overflow-wrap: anywhere; min-width: 6rem }
 .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: 1rem }
 @media (min-width: 50rem) { .charts { grid-template-columns: 1fr 1fr } }
 @media screen and (min-width: 62rem) {
-  .options td:first-child { min-width: 17rem } .options td:nth-child(n + 2):nth-child(-n + 4) { min-width: 9rem }
+  .tall td:first-child { min-width: 17rem } .tall td:nth-child(n + 2):nth-child(-n + 4) { min-width: 9rem }
 }
 figcaption { font-weight: 600; font-size: .9rem } .legend, figure p { font-size: .85rem }
 .legend span { margin-right: .8rem; white-space: nowrap }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/html/chart.hpp"
+#include "render/document/chart.hpp"
 #include "render/report/report.hpp"
 
 // Each gives one chart for each signal that it suits and that was measured.

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "formats/dates.hpp"
 #include "model/history/side_by_side.hpp"
-#include "render/terminal/terminal.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/sources.hpp"
@@ -15,12 +13,6 @@ namespace render {
 namespace {
 
 using model::Series;
-
-std::vector<model::EpochFigures> figures_of_each(const model::History& history) {
-  std::vector<model::EpochFigures> figures;
-  std::ranges::transform(history, std::back_inserter(figures), model::figures_of);
-  return figures;
-}
 
 std::string mechanisms_text(const model::PatchLevel& level) {
   const auto mechanisms = level.mechanisms();
@@ -40,7 +32,7 @@ Table levels_table(const model::History& history, const std::vector<model::Epoch
                {"Always on", left}}};
   for (std::size_t index = 0; index < history.size(); ++index) {
     const auto& level = history[index].level;
-    const auto fact = [&](const char* name) { return Cell{base::to_printable(level[name].value_or("-"))}; };
+    const auto fact = [&](const char* name) { return Cell{level[name].value_or("-")}; };
     table.rows.push_back({{std::to_string(index + 1)},
                           {formats::date_text(history[index].start)},
                           {span_text(figures[index].recorded)},
@@ -76,29 +68,28 @@ Table figures_table(const std::vector<model::EpochFigures>& figures, const std::
 
 }  // namespace
 
-std::string epochs_text(const model::History& history, const std::optional<model::Load>& load, std::size_t baseline,
-                        bool colour) {
-  const auto figures = figures_of_each(history);
-  auto text = to_terminal(levels_table(history, figures), colour);
+Document epochs_document(const model::History& history, const std::optional<model::Load>& load, std::size_t baseline) {
+  std::vector<model::EpochFigures> figures;
+  std::ranges::transform(history, std::back_inserter(figures), model::figures_of);
+  std::vector<Block> blocks{levels_table(history, figures)};
   for (std::size_t index = 0; index < figures.size(); ++index) {
     if (const auto& overhead = figures[index].overhead) {
-      text +=
-          fmt::format("\nIn epoch {}, the overhead was {} of busy CPU time.\n", index + 1, interval_text(*overhead));
+      blocks.emplace_back(Paragraph{
+          fmt::format("In epoch {}, the overhead was {} of busy CPU time.", index + 1, interval_text(*overhead))});
     }
   }
   if (const auto table = figures_table(figures, load, baseline); table.columns.size() > 1) {
-    const auto note = fmt::format(
+    blocks.emplace_back(table);
+    blocks.emplace_back(Paragraph{fmt::format(
         "Each figure is a median, followed by its ratio to epoch {}. Probes are compared at an equal CPU clock. "
         "Traffic moves the other figures, so run report for a fair comparison.{}",
-        baseline + 1, load ? " " + load_sentence(*load) : "");
-    text += '\n' + to_terminal(table, colour) + '\n' + to_paragraph({note}, "", colour);
+        baseline + 1, load ? " " + load_sentence(*load) : "")});
   }
-  for (std::size_t index = 1; index < history.size(); ++index) {
-    text += fmt::format("\nWhat changed at {}:\n", index + 1);
-    for (const auto& change : model::changes_at(history, index))
-      text += to_paragraph({base::to_printable(change)}, "- ", colour);
-  }
-  return text;
+  Document document{.passages = {{.blocks = std::move(blocks)}}};
+  for (std::size_t index = 1; index < history.size(); ++index)
+    document.passages.push_back(
+        {fmt::format("What changed at {}", index + 1), {List{model::changes_at(history, index)}}});
+  return document;
 }
 
 }  // namespace render

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <string>
-
 #include "model/history/epoch.hpp"
 #include "model/history/load.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
 // `baseline` is the index of the epoch that the ratios are to.
-std::string epochs_text(const model::History& history, const std::optional<model::Load>& load, std::size_t baseline,
-                        bool colour);
+Document epochs_document(const model::History& history, const std::optional<model::Load>& load, std::size_t baseline);
 
 }  // namespace render

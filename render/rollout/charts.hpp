@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/rollout/rollout.hpp"
-#include "render/html/chart.hpp"
+#include "render/document/chart.hpp"
 
 // One chart for each signal.
 

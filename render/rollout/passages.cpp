@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/utf8.hpp"
 #include "formats/dates.hpp"
 #include "formats/quoting.hpp"
 #include "render/words/input.hpp"
@@ -17,7 +16,7 @@ namespace {
 
 using model::HostOutcome;
 
-std::string name_cell(const std::string& name) { return name.empty() ? "(none)" : base::to_printable(name); }
+std::string name_cell(const std::string& name) { return name.empty() ? "(none)" : name; }
 
 void add_signal_columns(Table& table, const model::Rollout& rollout) {
   for (const auto& [series, signal] : rollout.outcome.signals)
@@ -40,9 +39,9 @@ Passage groups_of(const model::Rollout& rollout) {
       row.push_back({change ? fmt::format("{} ({})", change_text(change->value), range_text(*change)) : "-"});
     }
   }
-  return {.title = "Groups",
-          .table = std::move(table),
-          .note = "Each host is compared with the controls of its own group."};
+  return {"Groups",
+          {std::move(table),
+           Paragraph{"Each host is compared with the controls of its own group.", Paragraph::Role::note}}};
 }
 
 template <typename Predicate>
@@ -51,6 +50,7 @@ Passage hosts_of(const model::Rollout& rollout, std::string title, std::string n
   for (const auto& host : rollout.hosts) {
     if (is_shown(host)) hosts.push_back(&host);
   }
+  if (hosts.empty()) return {};
   std::ranges::stable_sort(hosts, std::greater{}, &HostOutcome::change);
 
   Table table{{{"Host", Align::left}, {"Patched (UTC)", Align::left}}};
@@ -61,13 +61,13 @@ Passage hosts_of(const model::Rollout& rollout, std::string title, std::string n
     for (const auto& [series, signal] : rollout.outcome.signals)
       row.push_back({host->changes.contains(series) ? change_text(host->changes.at(series)) : "-"});
   }
-  return {.title = std::move(title), .table = std::move(table), .note = std::move(note)};
+  return {std::move(title), {std::move(table), Paragraph{std::move(note), Paragraph::Role::note}}};
 }
 
 Passage evidence_of(const model::Rollout& rollout) {
-  Passage passage{.title = "The evidence", .items = finding_sentences(rollout)};
-  passage.items.push_back(origin_sentences(rollout));
-  return passage;
+  List list{finding_sentences(rollout)};
+  list.items.push_back(origin_sentences(rollout));
+  return {"The evidence", {list}};
 }
 
 Passage controls_of(const model::Rollout& rollout) {
@@ -76,31 +76,30 @@ Passage controls_of(const model::Rollout& rollout) {
     if (!host.patched_at && !host.is_left_out()) names.push_back(host.name);
   }
   if (names.empty()) return {};
-  return {.title = "Unpatched hosts", .items = {base::to_printable(formats::quoted_list(names))}};
+  return {"Unpatched hosts", {List{{formats::quoted_list(names)}}}};
 }
 
 Passage left_out_of(const model::Rollout& rollout) {
-  Passage passage{"Left out"};
+  List list;
   for (const auto& host : rollout.hosts) {
-    if (host.is_left_out())
-      passage.items.push_back(fmt::format("{}: {}.", name_cell(host.name), base::to_printable(omission_text(host))));
+    if (host.is_left_out()) list.items.push_back(fmt::format("{}: {}.", name_cell(host.name), omission_text(host)));
   }
-  return passage;
+  return {"Left out", {list}};
 }
 
 Passage changes_of(const model::Rollout& rollout) {
   std::vector<std::pair<std::string, std::size_t>> changes{rollout.changes.begin(), rollout.changes.end()};
   std::ranges::stable_sort(changes, std::greater{}, &decltype(changes)::value_type::second);
-  Passage passage{"What changed"};
+  List list;
   for (const auto& [change, hosts] : changes)
-    passage.items.push_back(fmt::format("{}, on {} of the hosts", base::to_printable(change), hosts));
-  return passage;
+    list.items.push_back(fmt::format("{}, on {} of the hosts", change, hosts));
+  return {"What changed", {list}};
 }
 
 }  // namespace
 
-std::vector<Passage> passages_of(const model::Rollout& rollout, std::size_t most_rows) {
-  std::vector<Passage> passages{
+Passages detail_passages(const model::Rollout& rollout) {
+  Passages passages{
       evidence_of(rollout),
       groups_of(rollout),
       hosts_of(rollout, "Outliers",
@@ -114,16 +113,9 @@ std::vector<Passage> passages_of(const model::Rollout& rollout, std::size_t most
       controls_of(rollout),
       left_out_of(rollout),
       changes_of(rollout),
-      {.title = "What could mislead", .items = caveat_sentences(rollout)},
-      {.title = "What was read", .items = input_sentences(rollout.input)}};
-  std::erase_if(passages, [](const Passage& one) { return one.table.rows.empty() && one.items.empty(); });
-  for (auto& [title, table, items, note] : passages) {
-    const auto count = std::max(table.rows.size(), items.size());
-    if (count <= most_rows) continue;
-    table.rows.resize(std::min(table.rows.size(), most_rows));
-    items.resize(std::min(items.size(), most_rows));
-    note += fmt::format("{}These are {} of {}; `--format json` has all.", note.empty() ? "" : " ", most_rows, count);
-  }
+      {"What could mislead", {List{caveat_sentences(rollout)}}},
+      {"What was read", {List{input_sentences(rollout.input)}}}};
+  for (auto& passage : passages) passage.may_be_abridged = true;
   return passages;
 }
 

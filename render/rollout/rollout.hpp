@@ -1,12 +1,10 @@
 #pragma once
 
-#include <string>
-
 #include "model/rollout/rollout.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
-std::string rollout_text(const model::Rollout& rollout, bool colour);
-std::string rollout_page(const model::Rollout& rollout, std::string_view version);
+Document rollout_document(const model::Rollout& rollout);
 
 }  // namespace render

@@ -27,7 +27,7 @@ Section probes_section(const model::Snapshot& snapshot);
 Section load_section(const model::Snapshot& snapshot);
 Section failures_section(const model::Snapshot& snapshot);
 
-// Adds one for each source.
-Summary with_work_sections(Summary summary, const model::Snapshot& snapshot);
+// One for each source.
+std::vector<Block> work_sections(const model::Snapshot& snapshot);
 
 }  // namespace render

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/utf8.hpp"
 #include "render/summary/sections.hpp"
 #include "render/words/numbers.hpp"
 
@@ -29,27 +28,15 @@ Section failures_section(const model::Snapshot& snapshot) {
   return section;
 }
 
-Summary tidied(Summary summary) {
-  std::erase_if(summary, [](const Section& section) { return section.rows.empty(); });
-  for (auto& section : summary) {
-    section.title = base::to_printable(section.title);
-    for (auto& row : section.rows) {
-      for (auto* text : {&row.label, &row.value, &row.note}) *text = base::to_printable(*text);
-    }
-  }
-  return summary;
+Document summarise(const model::Snapshot& snapshot) {
+  return {.passages = {{.blocks = {headlines_section(snapshot), advice_section(snapshot), host_section(snapshot),
+                                   mitigations_section(snapshot), overhead_section(snapshot), patch_section(snapshot),
+                                   probes_section(snapshot), load_section(snapshot)}},
+                       {.blocks = work_sections(snapshot)},
+                       {.blocks = {failures_section(snapshot)}}}};
 }
 
-Summary summarise(const model::Snapshot& snapshot) {
-  auto summary = with_work_sections(
-      {headlines_section(snapshot), advice_section(snapshot), host_section(snapshot), mitigations_section(snapshot),
-       overhead_section(snapshot), patch_section(snapshot), probes_section(snapshot), load_section(snapshot)},
-      snapshot);
-  summary.push_back(failures_section(snapshot));
-  return tidied(std::move(summary));
-}
-
-Summary summarise(const model::Snapshot& snapshot, const Run& run) {
+Document summarise(const model::Snapshot& snapshot, const Run& run) {
   auto cost = overhead_section(snapshot);
   cost.title =
       run.whole_host ? "What the mitigations cost this host meanwhile" : "What the mitigations cost this command";
@@ -59,7 +46,7 @@ Summary summarise(const model::Snapshot& snapshot, const Run& run) {
         fmt::format(", and {}used {} of CPU time", run.whole_host ? "the host " : "", duration_text(run.cpu->count()));
   }
   cost.rows.insert(cost.rows.begin(), {"Time", time + "."});
-  return tidied({cost, advice_section(snapshot), failures_section(snapshot)});
+  return {.passages = {{.blocks = {cost, advice_section(snapshot), failures_section(snapshot)}}}};
 }
 
 }  // namespace render

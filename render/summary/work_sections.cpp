@@ -76,15 +76,18 @@ bool has_no_server(const model::Snapshot& snapshot) {
 
 }  // namespace
 
-Summary with_work_sections(Summary summary, const model::Snapshot& snapshot) {
-  for (const auto& [source, work] : snapshot.work) summary.push_back(source_section(snapshot, source, work));
+std::vector<Block> work_sections(const model::Snapshot& snapshot) {
+  std::vector<Block> sections;
+  sections.reserve(snapshot.work.size());
+  for (const auto& [source, work] : snapshot.work) sections.emplace_back(source_section(snapshot, source, work));
   if (snapshot.work.empty() && has_no_server(snapshot)) {
-    summary.push_back({"Work",
-                       {{"Servers", "none found",
-                         "To see what each transaction or request costs, name a server with `--postgres.dsn`. `--help` "
-                         "lists the other kinds."}}});
+    sections.emplace_back(
+        Section{"Work",
+                {{"Servers", "none found",
+                  "To see what each transaction or request costs, name a server with `--postgres.dsn`. `--help` "
+                  "lists the other kinds."}}});
   }
-  return summary;
+  return sections;
 }
 
 }  // namespace render

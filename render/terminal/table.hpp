@@ -1,22 +1,9 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "render/summary/summary.hpp"
+#include "render/terminal/text.hpp"
 
 namespace render {
 
-struct Cell {
-  std::string text;  // one line of printable UTF-8
-  Tone tone = Tone::plain;
-};
-
-enum class Align { left, right };
-
-struct Table {
-  std::vector<std::pair<std::string, Align>> columns;
-  std::vector<std::vector<Cell>> rows;
-};
+std::string table_text(const Table& table, Palette palette);
 
 }  // namespace render

@@ -1,69 +1,34 @@
 #include "render/terminal/terminal.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cctype>
-#include <map>
-
-#include "render/words/commands.hpp"
+#include "base/text.hpp"
+#include "render/terminal/table.hpp"
 
 namespace render {
 namespace {
 
-constexpr std::size_t line_width = 100;
-constexpr std::size_t gap = 2;
-constexpr std::string_view bold = "1";
+constexpr std::size_t most_rows_on_a_terminal = 20;
+constexpr std::string_view indentation = "  ";
 
-std::size_t width_of(std::string_view utf8) {
-  const auto starts_a_letter = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80U; };
-  return static_cast<std::size_t>(std::ranges::count_if(utf8, starts_a_letter));
+std::string paragraph_after(std::string_view lead, std::string_view text, Paint paint = {}) {
+  return text.empty() ? "" : std::string{lead} + wrapped(text, lead.size(), paint) + '\n';
 }
 
-// A command counts as one word, so that it can be copied from one line.
-std::vector<std::string> unbreakable_runs(std::string_view text) {
-  std::vector<std::string> runs(1);
-  for (const auto& [phrase, is_command] : phrases_in(text)) {
-    for (const char letter : phrase) {
-      if (is_command || std::isspace(static_cast<unsigned char>(letter)) == 0) {
-        runs.back() += letter;
-      } else {
-        runs.emplace_back();
-      }
+// Each of the parts ends its own last line.
+std::string with_empty_lines_between(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return base::join(parts, "\n");
+}
+
+std::size_t widest_label(const Document& document) {
+  std::size_t width = 0;
+  for (const auto& passage : document.passages) {
+    for (const auto& block : passage.blocks) {
+      const auto* section = std::get_if<Section>(&block);
+      if (section == nullptr) continue;
+      for (const auto& row : section->rows) width = std::max(width, width_of(row.label));
     }
   }
-  std::erase(runs, "");
-  return runs;
-}
-
-std::string wrapped(std::string_view text, std::size_t indent) {
-  std::string result;
-  auto column = indent;
-  for (const auto& word : unbreakable_runs(text)) {
-    if (column > indent) {
-      const bool fits = column + 1 + width_of(word) <= line_width;
-      result += fits ? " " : "\n" + std::string(indent, ' ');
-      column = fits ? column + 1 : indent;
-    }
-    result += word;
-    column += width_of(word);
-  }
-  return result;
-}
-
-std::string padding(std::string_view text, std::size_t width) {
-  std::string spaces(width + gap - width_of(text), ' ');
-  return spaces;
-}
-
-std::string painted(const std::string& text, std::string_view code, bool colour) {
-  return colour && !code.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : text;
-}
-
-std::string painted(const std::string& text, Tone tone, bool colour) {
-  static const std::map<Tone, std::string_view> codes{
-      {Tone::plain, ""}, {Tone::good, "32"}, {Tone::warning, "33"}, {Tone::bad, "31"}};
-  return painted(text, codes.at(tone), colour);
+  return width;
 }
 
 std::size_t width_before_notes(const Section& section) {
@@ -74,58 +39,66 @@ std::size_t width_before_notes(const Section& section) {
   return width;
 }
 
-}  // namespace
-
-std::string to_terminal(const Summary& summary, bool colour) {
+struct BlockWriter {
+  Palette palette;
   std::size_t label_width = 0;
-  for (const auto& section : summary) {
-    for (const auto& row : section.rows) label_width = std::max(label_width, width_of(row.label));
+
+  std::string operator()(const Paragraph& paragraph) const {
+    if (paragraph.role == Paragraph::Role::byline) return {};
+    return paragraph_after("", paragraph.text,
+                           palette.of(paragraph.role == Paragraph::Role::notice ? Tone::warning : Tone::plain));
   }
 
-  const auto value_column = gap + label_width + gap;
-  std::string text;
-  for (const auto& section : summary) {
-    text += (text.empty() ? "" : "\n") + painted(section.title, bold, colour) + '\n';
-    if (!section.intro.empty()) text += to_paragraph({section.intro}, std::string(gap, ' '), colour);
-    const auto value_width = width_before_notes(section);
+  std::string operator()(const List& list) const {
+    std::string text;
+    for (const auto& item : list.items) text += paragraph_after("- ", item);
+    return text;
+  }
+
+  std::string operator()(const Definitions& definitions) const {
+    std::vector<std::string> parts;
+    parts.reserve(definitions.items.size());
+    for (const auto& [term, text] : definitions.items)
+      parts.push_back(one_line(term) + '\n' + paragraph_after(indentation, text));
+    return with_empty_lines_between(std::move(parts));
+  }
+
+  std::string operator()(const Section& section) const {
+    if (section.rows.empty()) return {};
+    const auto value_column = indentation.size() + label_width + column_gap;
+    const auto value_width = width_before_notes(section) + column_gap;
+    auto text = one_line(section.title, palette.bold()) + '\n' + paragraph_after(indentation, section.intro);
     for (const auto& row : section.rows) {
-      text += std::string(gap, ' ') + row.label + padding(row.label, label_width);
-      text += painted(wrapped(row.value, value_column), row.tone, colour);
-      if (!row.note.empty())
-        text += padding(row.value, value_width) + wrapped(row.note, value_column + value_width + gap);
+      text.append(indentation).append(one_line(row.label)).append(padding(row.label, label_width + column_gap));
+      text += wrapped(row.value, value_column, palette.of(row.tone));
+      if (!row.note.empty()) text += padding(row.value, value_width) + wrapped(row.note, value_column + value_width);
       text += '\n';
     }
+    return text;
   }
-  return text;
+
+  std::string operator()(const Table& table) const { return table_text(table, palette); }
+  std::string operator()(const Cards& /*cards*/) const { return {}; }
+  std::string operator()(const Charts& /*charts*/) const { return {}; }
+};
+
+// Under a title, the blocks stand close together.
+std::string passage_text(const Passage& passage, const BlockWriter& writer) {
+  std::vector<std::string> blocks;
+  for (const auto& block : blocks_shown(passage, most_rows_on_a_terminal)) blocks.push_back(std::visit(writer, block));
+  if (passage.title.empty()) return with_empty_lines_between(std::move(blocks));
+  const auto body = base::join(blocks, "");
+  const auto tone = passage.look == Passage::Look::warning ? Tone::warning : Tone::plain;
+  return body.empty() ? "" : one_line(passage.title + ":", writer.palette.of(tone)) + '\n' + body;
 }
 
-std::string to_terminal(const Table& table, bool colour) {
-  auto rows = table.rows;
-  auto& titles = *rows.emplace(rows.begin());
-  for (const auto& [title, align] : table.columns) titles.push_back({title});
-  std::vector<std::size_t> widths(table.columns.size());
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], width_of(row[column].text));
-  }
+}  // namespace
 
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const auto& [words, tone] = row[column];
-      const auto shown = &row == rows.data() ? painted(words, bold, colour) : painted(words, tone, colour);
-      const auto spaces = padding(words, widths[column]);
-      text += table.columns[column].second == Align::right ? spaces.substr(gap) + shown + spaces.substr(0, gap)
-                                                           : shown + spaces;
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
-
-std::string to_paragraph(const Cell& sentence, std::string_view lead, bool colour) {
-  return std::string{lead} + painted(wrapped(sentence.text, lead.size()), sentence.tone, colour) + '\n';
+std::string to_terminal(const Document& document, bool colour) {
+  const BlockWriter writer{{colour}, widest_label(document)};
+  std::vector parts{paragraph_after("", document.title, writer.palette.of(document.tone))};
+  for (const auto& passage : document.passages) parts.push_back(passage_text(passage, writer));
+  return with_empty_lines_between(std::move(parts));
 }
 
 }  // namespace render

@@ -2,16 +2,11 @@
 
 #include <string>
 
-#include "render/terminal/table.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
-// Aligned columns, wrapped to 100 characters.
-std::string to_terminal(const Summary& summary, bool colour);
-
-std::string to_terminal(const Table& table, bool colour);
-
-// Wrapped, with its later lines as far in as `lead` is long.
-std::string to_paragraph(const Cell& sentence, std::string_view lead, bool colour);
+// In aligned columns, wrapped to 100 characters. No text of the document's can steer the terminal, or hide in it.
+std::string to_terminal(const Document& document, bool colour);
 
 }  // namespace render

@@ -4,9 +4,8 @@
 
 #include <cctype>
 
-#include "base/utf8.hpp"
+#include "base/text.hpp"
 #include "model/prices/price_list.hpp"
-#include "render/terminal/terminal.hpp"
 #include "render/words/numbers.hpp"
 
 namespace render {
@@ -21,17 +20,16 @@ std::string product_text(const model::Term& term) {
   return fmt::format("{} {} x {}", count_text(term.amount), unit, duration_text(price));
 }
 
-std::string term_text(const model::Term& term, const model::Snapshot& snapshot) {
+void add_term(Section& section, const model::Term& term, const model::Snapshot& snapshot) {
   const auto& charge = term.charge;
   const auto flaws = flaws_behind(charge, snapshot);
   auto name =
       std::string{charge.mechanism == model::unsplit && !charge.variant.empty() ? charge.variant : charge.mechanism};
   if (name != charge.variant && !charge.variant.empty()) name += fmt::format(" ({})", charge.variant);
-  return fmt::format("  {:>6.2f}% = {}\n", 100 * term.ratio(), product_text(term)) +
-         to_paragraph({base::to_printable(fmt::format("{}{}. {}: {}.", name,
-                                                      flaws.empty() ? "" : ", against " + base::join(flaws, ", "),
-                                                      source_words(charge.source), charge.rests_on))},
-                      "            ", false);
+  section.rows.push_back({fmt::format("{:>6.2f}% =", 100 * term.ratio()), product_text(term)});
+  section.rows.push_back(
+      {"", fmt::format("{}{}. {}: {}.", name, flaws.empty() ? "" : ", against " + base::join(flaws, ", "),
+                       source_words(charge.source), charge.rests_on)});
 }
 
 }  // namespace
@@ -66,20 +64,24 @@ std::vector<std::string> flaws_behind(const model::Charge& charge, const model::
   return names;
 }
 
-std::string explanation_of(const model::Snapshot& snapshot) {
+Document explanation_of(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
   if (!workload.typical && !workload.overhead) return {};
   const model::Share& share = workload.overhead ? *workload.overhead : *workload.typical;
-  auto text =
-      fmt::format("\nThe sum, for each second of {}CPU time\n", workload.overhead ? "busy " : "a typical database's ");
+  Passage sum;
   for (const auto& [part, ratio] : share.by_part) {
-    if (ratio.value > 0) text += fmt::format("\n  Lost to {}: {}\n", part_words(part), interval_text(ratio));
+    Section section{fmt::format("Lost to {}: {}", part_words(part), interval_text(ratio))};
     for (const auto& term : share.terms) {
-      if (term.part == part && term.ratio() > 0) text += term_text(term, snapshot);
+      if (term.part == part && term.ratio() > 0) add_term(section, term, snapshot);
     }
+    sum.blocks.emplace_back(std::move(section));
   }
-  return text + fmt::format("\n  {:>6.2f}% in all. It could be {} to {}, taking the parts' errors to be independent.\n",
-                            100 * share.ratio.value, percent_text(share.ratio.low), percent_text(share.ratio.high));
+  sum.blocks.emplace_back(
+      Paragraph{fmt::format("{:.2f}% in all. It could be {} to {}, taking the parts' errors to be independent.",
+                            100 * share.ratio.value, percent_text(share.ratio.low), percent_text(share.ratio.high))});
+  return {.title = fmt::format("The sum, for each second of {} CPU time",
+                               workload.overhead ? "busy" : "a typical database's"),
+          .passages = {sum}};
 }
 
 }  // namespace render

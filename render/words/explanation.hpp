@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/snapshot.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 
@@ -14,6 +15,6 @@ std::string_view source_words(model::Source source);
 std::vector<std::string> flaws_behind(const model::Charge& charge, const model::Snapshot& snapshot);
 
 // The overhead as a sum that a person can redo, or else the typical workload's. Empty if there is neither.
-std::string explanation_of(const model::Snapshot& snapshot);
+Document explanation_of(const model::Snapshot& snapshot);
 
 }  // namespace render

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "base/utf8.hpp"
 #include "formats/quoting.hpp"
 #include "model/comparison/comparison.hpp"
 
@@ -20,7 +17,6 @@ std::vector<std::string> input_sentences(const model::Input& input) {
   }
   if (!input.ignored.empty()) sentences.push_back(fmt::format("It ignored {}.", formats::quoted_list(input.ignored)));
   sentences.insert(sentences.end(), input.notes.begin(), input.notes.end());
-  std::ranges::transform(sentences, sentences.begin(), base::to_printable);
   return sentences;
 }
 

@@ -16,7 +16,6 @@ std::vector<std::string> finding_sentences(const model::Comparison& comparison);
 // Those, and then which times were compared, whether more will come, and by which load.
 std::vector<std::string> evidence_sentences(const model::Comparison& comparison);
 
-inline constexpr auto confounders_title = "What else to bear in mind";
 std::string confounder_sentence(const model::Confounder& confounder, const model::Comparison& comparison);
 std::vector<std::string> confounder_sentences(const model::Comparison& comparison);
 

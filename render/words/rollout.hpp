@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/rollout/rollout.hpp"
-#include "render/terminal/table.hpp"
+#include "render/document/document.hpp"
 
 // A rollout in words.
 

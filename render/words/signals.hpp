@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/comparison/comparison.hpp"
-#include "render/terminal/table.hpp"
+#include "render/document/document.hpp"
 
 namespace render {
 

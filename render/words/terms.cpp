@@ -3,7 +3,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 
 namespace render {
 namespace {
@@ -21,7 +20,7 @@ std::string_view meaning_in(const Meanings<Term>& meanings, const Term& term) {
 
 std::string flaw_name_of_file(const std::string& file) {
   const auto* const flaw = std::ranges::find(base::table_of<model::Flaw>, file, &model::FlawRow::file);
-  return flaw == base::table_of<model::Flaw>.end() ? base::to_printable(file) : std::string{flaw->name};
+  return flaw == base::table_of<model::Flaw>.end() ? file : std::string{flaw->name};
 }
 
 std::string flaw_names_of_files(std::vector<std::string> files) {

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "base/utf8.hpp"
 #include "formats/dates.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
@@ -91,12 +90,8 @@ std::string headline(const model::Report& report) {
   const auto* patch = is_simulated(report) ? "The simulated patch of" : "The patch of";
   return fmt::format("{} {} UTC{}: {}{}", has_seen_patch(report) ? patch : "Before and after",
                      formats::date_text(comparison.windows.patched_at),
-                     report.input.host ? " on " + base::to_printable(*report.input.host) : "",
-                     base::name_of(comparison.verdict), comparison.is_provisional ? " (provisional)" : "");
-}
-
-std::string no_patch_headline(const std::string& host) {
-  return "No patch has been seen on " + base::to_printable(host) + " yet";
+                     report.input.host ? " on " + *report.input.host : "", base::name_of(comparison.verdict),
+                     comparison.is_provisional ? " (provisional)" : "");
 }
 
 std::string outcome_sentence(const model::Comparison& comparison) {
@@ -118,8 +113,7 @@ std::string answer_sentences(const model::Report& report) {
 std::string origin_sentence(const model::Report& report) {
   const auto until = formats::date_text(report.comparison.after.to);
   if (!report.input.host) return fmt::format("The data do not name their host. They were read up to {} UTC.", until);
-  return fmt::format("The data are from {}, and were read up to {} UTC.", base::to_printable(*report.input.host),
-                     until);
+  return fmt::format("The data are from {}, and were read up to {} UTC.", *report.input.host, until);
 }
 
 }  // namespace render

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/comparison/report.hpp"
-#include "render/summary/summary.hpp"
+#include "render/document/document.hpp"
 
 // The answer of a report, before any of its evidence.
 
@@ -27,7 +27,6 @@ bool is_unlike_the_kernel(const model::Report& report);
 
 // "The patch of 2026-01-09 01:00 UTC on db1: regression (provisional)"
 std::string headline(const model::Report& report);
-std::string no_patch_headline(const std::string& host);
 // "The same work takes 14% more CPU time than before (+9.5% to +19%)."
 std::string outcome_sentence(const model::Comparison& comparison);
 // That, and whether the patch is at fault.

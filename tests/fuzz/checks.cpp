@@ -9,7 +9,9 @@
 #include "exporter/json/report.hpp"
 #include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
+#include "render/html/html.hpp"
 #include "render/report/report.hpp"
+#include "render/summary/summary.hpp"
 #include "render/terminal/terminal.hpp"
 #include "support/host.hpp"
 
@@ -71,11 +73,11 @@ void publish(const model::Readings& before, const model::Readings& after, std::s
 void report(std::optional<model::Evidence> evidence, std::string_view input) {
   if (!evidence) return;
   const model::Report found{std::move(*evidence), windows};
-  const auto text = render::report_text(found, false);
+  const auto text = render::to_terminal(render::report_document(found), false);
   require_presentable(text, input);
   require(!base::contains(text, "\x1b"), "input cannot steer a terminal");
   require(is_utf8(exporter::report_json(found)), "JSON is valid UTF-8");
-  const auto page = render::report_page(found, "1.0");
+  const auto page = render::to_page(render::report_document(found), "1.0");
   require_presentable(page, input);
   require(!base::contains(page, "<script"), "input cannot add markup");
 }

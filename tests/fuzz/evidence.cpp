@@ -19,8 +19,10 @@
 #include "model/history/repeats.hpp"
 #include "model/history/side_by_side.hpp"
 #include "render/forecast/forecast.hpp"
+#include "render/html/html.hpp"
 #include "render/report/epochs.hpp"
 #include "render/rollout/rollout.hpp"
+#include "render/summary/summary.hpp"
 #include "render/terminal/terminal.hpp"
 #include "support/host.hpp"
 #include "support/scratch.hpp"
@@ -44,7 +46,7 @@ void use_history(const model::History& parsed, std::string_view input) {
   auto history = model::as_it_happened(parsed);
   report(model::Evidence::from(history, std::nullopt, windows), input);
   const auto load = model::take_common_load(history, std::nullopt);
-  require_presentable(render::epochs_text(history, load, 0, false), input);
+  require_presentable(render::to_terminal(render::epochs_document(history, load, 0), false), input);
   require(is_utf8(exporter::epochs_json(history, load, 0)), "JSON is valid UTF-8");
 }
 
@@ -74,8 +76,8 @@ void csv(std::string_view input) {
     return;
   }
   const model::Rollout rollout{fleet, windows};
-  require_presentable(render::rollout_text(rollout, false), input);
-  require_presentable(render::rollout_page(rollout, "1.0"), input);
+  require_presentable(render::to_terminal(render::rollout_document(rollout), false), input);
+  require_presentable(render::to_page(render::rollout_document(rollout), "1.0"), input);
   require(is_utf8(exporter::rollout_json(rollout)), "JSON is valid UTF-8");
 }
 
@@ -85,8 +87,10 @@ void stored(std::string_view input) {
   if (accepts([&] { reference = exporter::parse_reference(input); })) use_reference(reference);
   model::Snapshot other_host;
   if (accepts([&] { other_host = exporter::parse_check(input); })) {
-    require_presentable(render::to_text(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host}), false),
-                        input);
+    require_presentable(
+        render::to_terminal(
+            render::forecast_document(model::forecast_of(PretendHost{}.watch(), {.other_host = &other_host})), false),
+        input);
   }
   exporter::DiagnosisFile file;
   if (accepts([&] { file = exporter::parse_diagnosis(input); })) {

@@ -1,7 +1,9 @@
 #include "exporter/json/report.hpp"
-#include "render/html/chart.hpp"
+#include "render/document/chart.hpp"
+#include "render/html/html.hpp"
 #include "render/report/report.hpp"
 #include "render/summary/sections.hpp"
+#include "render/terminal/terminal.hpp"
 #include "render/words/next_step.hpp"
 #include "render/words/signals.hpp"
 #include "render/words/terms.hpp"
@@ -74,21 +76,21 @@ TEST_CASE_METHOD(ReportedHost, "a date that the user gave is not called a patch"
 }
 
 TEST_CASE_METHOD(ReportedHost, "a saturated host's chart does not call its regression traffic") {
-  CHECK_THAT(render::report_page(report(), "1.0"), Contains("traffic only moves them"));
+  CHECK_THAT(render::to_page(render::report_document(report()), "1.0"), Contains("traffic only moves them"));
   swing = 0;
   alter = [](model::Interval& interval, bool is_after) {
     interval.set(model::Series::cpu, 99);
     interval.set(model::Series::tps, is_after ? 800 : 1000);
   };
-  CHECK_THAT(render::report_page(report(), "1.0"),
+  CHECK_THAT(render::to_page(render::report_document(report()), "1.0"),
              Contains("moves them to the left") && !Contains("traffic only moves"));
 }
 
 TEST_CASE_METHOD(ReportedHost, "a simulated patch is marked in every format, and a real one in none") {
   const bool is_made_up = GENERATE(false, true);
   if (is_made_up) changes = {"kernel 6.1.0-simulated to 6.1.0-59"};
-  CHECK(base::contains(render::report_text(report(), false), "are simulated") == is_made_up);
-  CHECK(base::contains(render::report_page(report(), "1.0"), "are simulated") == is_made_up);
+  CHECK(base::contains(render::to_terminal(render::report_document(report()), false), "are simulated") == is_made_up);
+  CHECK(base::contains(render::to_page(render::report_document(report()), "1.0"), "are simulated") == is_made_up);
   CHECK(base::contains(exporter::report_json(report()), R"("simulated": true)") == is_made_up);
   CHECK(base::contains(render::patch_headline(snapshot()).value().label, "simulated") == is_made_up);
 }

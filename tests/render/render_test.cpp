@@ -100,9 +100,9 @@ TEST_CASE("a hybrid CPU's floor stands under the cores that it is of") {
 
 TEST_CASE("a server that was named and is down is not called none") {
   model::Snapshot snapshot{.collectors = {{"postgres", {{base::Health::unavailable}, {}, 0}}}};
-  CHECK(render::with_work_sections({}, snapshot).size() == 1);
+  CHECK(render::work_sections(snapshot).size() == 1);
   snapshot.collectors["nginx"] = {{base::Health::failed}, {}, 0};
-  CHECK(render::with_work_sections({}, snapshot).empty());
+  CHECK(render::work_sections(snapshot).empty());
 }
 
 TEST_CASE("epochs that make no patch do not move the date at which the history began") {

@@ -103,8 +103,9 @@ TEST_CASE("what only a guest could use comes last on a host without guests, and 
 
 TEST_CASE("a command stands apart and on one line, and other backticks stay text") {
   const auto sentence = std::string(70, 'x') + " `db` runs `mitigation_exporter check --format <json>`. A lone `--";
-  CHECK_THAT(render::note_html(sentence),
+  const render::Document document{.passages = {{.blocks = {render::Paragraph{sentence}}}}};
+  CHECK_THAT(render::to_html(document.passages),
              Contains("`db` runs <code>mitigation_exporter check --format &#60;json&#62;</code>. A lone `--"));
-  CHECK_THAT(render::to_paragraph({sentence}, "", false),
+  CHECK_THAT(render::to_terminal(document, false),
              Contains("`db` runs\n`mitigation_exporter check --format <json>`. A lone `--\n"));
 }

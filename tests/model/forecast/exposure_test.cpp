@@ -2,6 +2,7 @@
 #include "exporter/json/forecast.hpp"
 #include "model/forecast/forecast.hpp"
 #include "render/forecast/forecast.hpp"
+#include "render/html/html.hpp"
 #include "support/boot_hosts.hpp"
 #include "support/catch.hpp"
 
@@ -47,7 +48,8 @@ TEST_CASE("call depth tracking is known from the kernel's build, and not from it
   host.kernel.options[KernelOption::call_depth_tracking] = false;
   CHECK_THROWS_WITH(reboot_of(host, flags),
                     Contains("CONFIG_MITIGATION_CALL_DEPTH_TRACKING, and this kernel was built"));
-  CHECK_THAT(render::to_html(model::forecast_of(host.watch())), Contains("left out, because retbleed=stuff needs"));
+  CHECK_THAT(render::to_html(render::forecast_document(model::forecast_of(host.watch())).passages),
+             Contains("left out, because retbleed=stuff needs"));
 
   host.kernel = {
       .release = "5.14.0-503.el9.x86_64", .boot_flags = std::vector<std::string>{}, .options = stock_options()};
@@ -114,7 +116,8 @@ TEST_CASE("any change may expose a flaw whose line is not explained") {
   CHECK(reboot.states.at(file) == model::State::unknown);
   CHECK(files_exposed(host, "pti=off") == Names{"meltdown", file});
   CHECK(reboot_of(host, "defaults").exposes.is_proven_none());  // the flags stay the same
-  CHECK_THAT(render::to_html(model::forecast_of(host.watch())), !Contains("exposes nothing") && Contains("pti=off"));
+  CHECK_THAT(render::to_html(render::forecast_document(model::forecast_of(host.watch())).passages),
+             !Contains("exposes nothing") && Contains("pti=off"));
 }
 
 TEST_CASE("stuffing protects less than the aligned thunks") {
@@ -200,7 +203,8 @@ TEST_CASE("where the rules do not apply, the page and the JSON say why") {
   boot_with(host, "kpti=0");
   const auto forecast = model::forecast_of(host.watch());
   CHECK_THAT(exporter::to_json(forecast), Contains("\"exposure\": null"));
-  CHECK_THAT(render::to_html(forecast), Contains("No boot flag can be forecast") && Contains("CPUs only"));
+  CHECK_THAT(render::to_html(render::forecast_document(forecast).passages),
+             Contains("No boot flag can be forecast") && Contains("CPUs only"));
 }
 
 TEST_CASE("on Zen 6, SRSO rests on the IBPB that Spectre v2 has at a context switch") {
@@ -220,7 +224,8 @@ TEST_CASE("where SMT's state is not known, STIBP stays, and the rows about SMT a
   host.cpu.smt_control.reset();
   host.lines["spectre_v2"] = "Mitigation: Retpolines; IBPB: conditional; STIBP: always-on; RSB filling";
   CHECK(reboot_of(host, "tsa=off").mechanisms.active.contains(model::Mechanism::stibp_always));
-  CHECK_THAT(render::to_html(model::forecast_of(host.watch())), Contains("left out, because nosmt is about SMT"));
+  CHECK_THAT(render::to_html(render::forecast_document(model::forecast_of(host.watch())).passages),
+             Contains("left out, because nosmt is about SMT"));
 }
 
 TEST_CASE("a line that names IBRS for Retbleed is not believed where Spectre v2's has none") {

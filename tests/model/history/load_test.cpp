@@ -1,7 +1,9 @@
 #include "model/history/load.hpp"
 
 #include "exporter/json/report.hpp"
+#include "render/html/html.hpp"
 #include "render/report/report.hpp"
+#include "render/terminal/terminal.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
@@ -105,9 +107,10 @@ TEST_CASE_METHOD(ProxyHost, "a proxy's regression is found beside a neighbour, a
   const auto found = report().comparison;
   CHECK(found.verdict == model::Verdict::regression);
   CHECK(found.signal(model::Series::system).change->value == Approx(0.15).margin(0.01));
-  CHECK_THAT(base::join(base::words(render::report_text(report(), false)), " "),
+  CHECK_THAT(base::join(base::words(render::to_terminal(render::report_document(report()), false)), " "),
              Contains("The load is the requests of haproxy.") && Contains("Requests/s") && !Contains("TPS"));
-  CHECK_THAT(render::report_page(report(), "1.0"), Contains("Load, in requests a second") && !Contains("TPS"));
+  CHECK_THAT(render::to_page(render::report_document(report()), "1.0"),
+             Contains("Load, in requests a second") && !Contains("TPS"));
 }
 
 TEST_CASE_METHOD(ProxyHost, "on a saturated host, the throughput that a neighbour takes is no regression") {

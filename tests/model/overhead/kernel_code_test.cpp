@@ -1,4 +1,5 @@
 #include "render/summary/sections.hpp"
+#include "render/terminal/terminal.hpp"
 #include "render/words/explanation.hpp"
 #include "support/catch.hpp"
 #include "support/host.hpp"
@@ -78,7 +79,7 @@ TEST_CASE_METHOD(SafeRetHost, "the figure does not jump when the profiler stops,
 TEST_CASE_METHOD(SafeRetHost, "the explanation's lines add up, and name the flaw and the evidence") {
   lines["spectre_v2"] = "Mitigation: Retpolines; RSB filling";
   events[model::Event::context_switch] = 500000;
-  const auto text = render::explanation_of(watch());
+  const auto text = render::to_terminal(render::explanation_of(watch()), false);
   double sum = 0;
   for (const auto line : base::lines(text)) {
     if (base::contains(line, "% = ")) sum += base::to_number<double>(base::cut(line, '%').first).value();

@@ -1,9 +1,8 @@
-#include "render/html/cards.hpp"
+#include "render/report/cards.hpp"
 
 #include <fmt/format.h>
 
 #include "formats/dates.hpp"
-#include "render/summary/sections.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/verdict.hpp"
@@ -27,23 +26,12 @@ Row signal_headline(const model::Signal& signal, const model::Comparison& compar
 
 }  // namespace
 
-std::vector<Card> cards_of(const model::Snapshot& snapshot) {
-  std::vector<Card> cards;
-  if (const auto row = cost_headline(snapshot)) cards.push_back({*row, overhead_section(snapshot).title});
-  if (const auto row = patch_headline(snapshot)) cards.push_back({*row, patch_section(snapshot).title});
-  if (const auto row = flaws_headline(snapshot)) {
-    const auto section = mitigations_section(snapshot);
-    cards.push_back({*row, section.rows.empty() ? "" : section.title});
-  }
-  return cards;
-}
-
-std::vector<Card> cards_of(const model::Comparison& comparison) {
+Cards cards_of(const model::Comparison& comparison) {
   const auto until = formats::date_text(comparison.windows.since.to);
-  std::vector<Card> cards{{{"Verdict", verdict_text(comparison.verdict),
-                            comparison.is_provisional ? fmt::format("provisional until {} UTC", until)
-                                                      : "final, as no more data will be added",
-                            tone_of(comparison.verdict)}}};
+  Cards cards{{{"Verdict", verdict_text(comparison.verdict),
+                comparison.is_provisional ? fmt::format("provisional until {} UTC", until)
+                                          : "final, as no more data will be added",
+                tone_of(comparison.verdict)}}};
   for (const auto series : {model::Series::cpu, model::Series::system, model::Series::tps}) {
     const auto& signal = comparison.signal(series);
     if (!signal.change) continue;

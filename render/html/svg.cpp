@@ -1,11 +1,11 @@
-#include "render/html/chart.hpp"
+#include "render/html/svg.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "render/html/html.hpp"
+#include "render/html/escaping.hpp"
 
 namespace render {
 namespace {
@@ -105,6 +105,8 @@ std::string legend_html(std::vector<Chart::Plot> plots) {
   return fmt::format("<div class=\"legend\">{}</div>\n", html);
 }
 
+}  // namespace
+
 std::string figure_html(const Chart& chart) {
   const Canvas canvas{chart.x, vertical_axis(chart)};
   auto html = fmt::format(
@@ -116,40 +118,9 @@ std::string figure_html(const Chart& chart) {
     html += fmt::format("<path class=\"{}\" d=\"{}\"/>\n", classes_of(plot),
                         is_scatter(plot) ? circles_of(plot, canvas) : line_of(plot, canvas, chart.widest_step));
   }
-  return html + "</svg>" + note_html(chart.note) + "</figure>\n";
-}
-
-// Each plot has its own say, as all of one side may lie far from the other.
-double reach_of(const Chart& chart, double Chart::Dot::*coordinate) {
-  constexpr std::size_t fewest_to_judge_by = 5;
-  constexpr std::size_t dots_for_each_far_one = 50;
-  constexpr double slack = 1.5;
-  double reach = 0;
-  for (auto plot : chart.plots) {
-    auto& dots = plot.dots;
-    if (dots.empty()) continue;
-    std::ranges::sort(dots, std::greater{}, coordinate);
-    const auto may_be_far = dots.size() < fewest_to_judge_by ? 0 : 1 + dots.size() / dots_for_each_far_one;
-    reach = std::max(reach, slack * dots[may_be_far].*coordinate);
-  }
-  return reach;
-}
-
-}  // namespace
-
-void leave_out_far_dots(Chart& chart) {
-  const Chart::Dot reach{reach_of(chart, &Chart::Dot::x), reach_of(chart, &Chart::Dot::y)};
-  std::size_t count = 0;
-  for (auto& plot : chart.plots)
-    count += std::erase_if(plot.dots, [&](const Chart::Dot& dot) { return dot.x > reach.x || dot.y > reach.y; });
-  if (count > 0)
-    chart.note = fmt::format("{} far off the chart.", count == 1 ? "1 dot lies" : fmt::format("{} dots lie", count));
-}
-
-std::string to_html(const std::vector<Chart>& charts) {
-  std::string html = "<div class=\"charts\">\n";
-  for (const auto& chart : charts) html += figure_html(chart);
-  return html + "</div>\n";
+  html += "</svg>";
+  if (!chart.note.empty()) html += fmt::format("<p class=\"note\">{}</p>\n", escaped(chart.note));
+  return html + "</figure>\n";
 }
 
 }  // namespace render

@@ -1,4 +1,4 @@
-#include "render/words/commands.hpp"
+#include "render/document/phrases.hpp"
 
 namespace render {
 

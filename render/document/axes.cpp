@@ -1,4 +1,4 @@
-#include "render/html/axes.hpp"
+#include "render/document/axes.hpp"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "render/html/axes.hpp"
+#include "render/document/axes.hpp"
 
 namespace render {
 
-// An inline SVG figure whose vertical axis includes 0. Its two sides differ in shape as well as in colour.
+// A figure whose vertical axis includes 0. Its two sides differ in shape as well as in colour.
 struct Chart {
   struct Dot {
     double x = 0;
@@ -40,7 +40,5 @@ struct Chart {
 
 // Takes out the few dots that lie so far off that they would squeeze the rest, and says so in the chart's note.
 void leave_out_far_dots(Chart& chart);
-
-std::string to_html(const std::vector<Chart>& charts);
 
 }  // namespace render
