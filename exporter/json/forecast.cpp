@@ -2,7 +2,7 @@
 
 #include "exporter/json/overhead.hpp"
 #include "render/forecast/exposure_words.hpp"
-#include "render/forecast/words.hpp"
+#include "render/forecast/forecast.hpp"
 #include "render/words/terms.hpp"
 
 namespace exporter {

@@ -39,6 +39,13 @@ std::string date_label(base::Date date, base::Seconds step) {
                                         : fmt::format("{:%H:%M}", calendar_of(date));
 }
 
+// As in "2.5", "150k" and "1.5M".
+std::string compact_text(double number) {
+  if (number >= 1e9) return fmt::format("{:.3g}G", number / 1e9);
+  if (number >= 1e6) return fmt::format("{:.3g}M", number / 1e6);
+  return number >= 1e3 ? fmt::format("{:.3g}k", number / 1e3) : fmt::format("{:.3g}", number);
+}
+
 }  // namespace
 
 Axis amount_axis(std::string title, double most) {
@@ -79,12 +86,6 @@ Axis date_axis(base::Date from, base::Date to) {
 std::string day_text(base::Date date) {
   const auto calendar = calendar_of(date);
   return fmt::format("{} {:%b}", calendar.tm_mday, calendar);
-}
-
-std::string compact_text(double number) {
-  if (number >= 1e9) return fmt::format("{:.3g}G", number / 1e9);
-  if (number >= 1e6) return fmt::format("{:.3g}M", number / 1e6);
-  return number >= 1e3 ? fmt::format("{:.3g}k", number / 1e3) : fmt::format("{:.3g}", number);
 }
 
 }  // namespace render

@@ -29,7 +29,6 @@ Axis change_axis(std::string title, double least, double most);
 Axis date_axis(base::Date from, base::Date to);
 inline double place_of(base::Date date) { return date.time_since_epoch().count(); }
 
-std::string day_text(base::Date date);    // "9 Jan"
-std::string compact_text(double number);  // "2.5", "150k", "1.5M"
+std::string day_text(base::Date date);  // "9 Jan"
 
 }  // namespace render

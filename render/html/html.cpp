@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 #include "render/document/phrases.hpp"
-#include "render/html/escaping.hpp"
 #include "render/html/style.hpp"
 #include "render/html/svg.hpp"
 
@@ -146,6 +146,18 @@ std::string passage_html(const Passage& passage) {
 }
 
 }  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char letter : base::to_printable(text)) {
+    if (base::contains("&<>\"'", {&letter, 1})) {
+      html += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      html += letter;
+    }
+  }
+  return html;
+}
 
 std::string page_head(std::string_view title) {
   return fmt::format(R"(<!doctype html>

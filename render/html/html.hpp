@@ -15,4 +15,7 @@ std::string page_head(std::string_view title);
 std::string to_html(const Passages& passages);
 std::string page_foot(std::string_view version);
 
+// As one line of printable text, for the other files of this writer.
+std::string escaped(std::string_view text);
+
 }  // namespace render

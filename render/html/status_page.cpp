@@ -3,7 +3,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "render/html/escaping.hpp"
 #include "render/html/html.hpp"
 #include "render/html/refresh_script.hpp"
 #include "render/report/report.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "render/html/escaping.hpp"
+#include "render/html/html.hpp"
 
 namespace render {
 namespace {

@@ -17,13 +17,9 @@ std::string floor_source(const model::ProbeCost& cost) {
 void add_floor_rows(Section& section, const model::ProbeCost& cost) {
   const auto& floor = cost.floor_seconds;
   section.rows.push_back({"  unmitigated", duration_text(floor.value),
-                          fmt::format("It could be {} to {}, going by {}.", duration_text(floor.low),
-                                      duration_text(floor.high), floor_source(cost))});
-  if (const auto& overhead = cost.overhead) {
-    section.rows.push_back(
-        {"  mitigations' share", percent_text(overhead->value),
-         fmt::format("It could be {} to {}.", percent_text(overhead->low), percent_text(overhead->high))});
-  }
+                          could_be(floor, duration_text) + ", going by " + floor_source(cost) + "."});
+  if (const auto& share = cost.overhead)
+    section.rows.push_back({"  mitigations' share", percent_text(share->value), could_be(*share, percent_text) + "."});
 }
 
 void add_probe_rows(Section& section, const std::string& name, const model::ProbeTimings& probe,

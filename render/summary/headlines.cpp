@@ -37,11 +37,10 @@ std::optional<Row> cost_headline(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
   if (const auto& overhead = workload.overhead) {
     const auto& ratio = overhead->ratio;
-    return Row{
-        "Cost", percent_text(ratio.value),
-        fmt::format("of busy CPU time goes to mitigations. It could be {} to {} ({}{}).{}", percent_text(ratio.low),
-                    percent_text(ratio.high), overhead->basis == model::Basis::modelled ? "an estimate, " : "",
-                    base::name_of(overhead->basis), amount_sentence(workload))};
+    return Row{"Cost", percent_text(ratio.value),
+               fmt::format("of busy CPU time goes to mitigations. {} ({}{}).{}", could_be(ratio, percent_text),
+                           overhead->basis == model::Basis::modelled ? "an estimate, " : "",
+                           base::name_of(overhead->basis), amount_sentence(workload))};
   }
   if (workload.typical) {
     const double busy = workload.activity.busy / workload.activity.elapsed;

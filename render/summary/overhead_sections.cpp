@@ -61,22 +61,20 @@ void add_splits(Section& section, const model::Overhead& overhead) {
 void add_amount(Section& section, const model::Estimate& ratio, const model::Activity& activity) {
   if (activity.is_command) {
     const auto lost = ratio * activity.busy.count();
-    section.rows.push_back({"In CPU time", duration_text(lost.value),
-                            fmt::format("It could be {} to {}.", duration_text(lost.low), duration_text(lost.high))});
+    section.rows.push_back({"In CPU time", duration_text(lost.value), could_be(lost, duration_text) + "."});
   } else if (activity.elapsed > base::Seconds{}) {
     const double busy = activity.busy / activity.elapsed;
     const auto lost = ratio * busy;
     section.rows.push_back({"In cores", cores_text(lost.value),
-                            fmt::format("of the {} that are busy. It could be {} to {}.", cores_text(busy),
-                                        cores_text(lost.low), cores_text(lost.high))});
+                            fmt::format("of the {} that are busy. {}.", cores_text(busy), could_be(lost, cores_text))});
   }
 }
 
 void add_figures(Section& section, const model::Overhead& overhead, const model::Activity& activity) {
   const std::string_view whole = activity.is_command ? "the command's CPU time" : "busy CPU time";
-  section.rows.push_back({"Overhead", percent_text(overhead.ratio.value),
-                          fmt::format("of {} goes to mitigations. It could be {} to {}.", whole,
-                                      percent_text(overhead.ratio.low), percent_text(overhead.ratio.high))});
+  section.rows.push_back(
+      {"Overhead", percent_text(overhead.ratio.value),
+       fmt::format("of {} goes to mitigations. {}.", whole, could_be(overhead.ratio, percent_text))});
   if (overhead.ratio.high <= 0) return;
   add_amount(section, overhead.ratio, activity);
   section.rows.push_back(

@@ -98,4 +98,25 @@ Section mitigations_section(const model::Snapshot& snapshot) {
   return section;
 }
 
+Section failures_section(const model::Snapshot& snapshot) {
+  Section section{"Not working"};
+  for (const auto& [name, status] : snapshot.collectors) {
+    if (status.outcome.health == base::Health::failed) {
+      section.rows.push_back({name + " collector", "failed", status.outcome.cause, Tone::bad});
+    }
+  }
+  if (snapshot.profile && snapshot.profile->outcome.health == base::Health::failed) {
+    section.rows.push_back({"profiler", "failed", snapshot.profile->outcome.cause, Tone::bad});
+  }
+  if (snapshot.history && snapshot.history->health != base::Health::up) {
+    section.rows.push_back({"history", "failed", snapshot.history->cause, Tone::bad});
+  }
+  for (const auto& [config, outcome] : snapshot.reloads) {
+    if (outcome.health == base::Health::up) continue;
+    section.rows.push_back(
+        {fmt::format("{} settings", base::name_of(config)), "not reloaded", outcome.cause, Tone::bad});
+  }
+  return section;
+}
+
 }  // namespace render

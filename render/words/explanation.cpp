@@ -76,9 +76,8 @@ Document explanation_of(const model::Snapshot& snapshot) {
     }
     sum.blocks.emplace_back(std::move(section));
   }
-  sum.blocks.emplace_back(
-      Paragraph{fmt::format("{:.2f}% in all. It could be {} to {}, taking the parts' errors to be independent.",
-                            100 * share.ratio.value, percent_text(share.ratio.low), percent_text(share.ratio.high))});
+  sum.blocks.emplace_back(Paragraph{fmt::format("{:.2f}% in all. {}, taking the parts' errors to be independent.",
+                                                100 * share.ratio.value, could_be(share.ratio, percent_text))});
   return {.title = fmt::format("The sum, for each second of {} CPU time",
                                workload.overhead ? "busy" : "a typical database's"),
           .passages = {sum}};

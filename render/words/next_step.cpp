@@ -4,6 +4,7 @@
 
 #include "formats/dates.hpp"
 #include "render/words/numbers.hpp"
+#include "render/words/patch.hpp"
 #include "render/words/verdict.hpp"
 
 namespace render {
@@ -39,7 +40,7 @@ std::string loss_words(const model::Comparison& comparison) {
   const auto& signal = *deciding_signal(comparison);
   const auto amount = more_or_less_text(signal.change.value().value);
   if (signal.series == model::Series::tps) return fmt::format("to do {} work at full load", amount);
-  return fmt::format("{} {} time", amount, signal.series == model::Series::cpu ? "CPU" : "system");
+  return fmt::format("{} {}", amount, measure_words(signal.series));
 }
 
 }  // namespace

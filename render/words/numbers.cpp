@@ -61,4 +61,8 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string could_be(const model::Estimate& estimate, std::string (*text_of)(double)) {
+  return fmt::format("It could be {} to {}", text_of(estimate.low), text_of(estimate.high));
+}
+
 }  // namespace render

@@ -21,4 +21,7 @@ std::string cores_text(double cores);                           // "0.04", "12"
 std::string span_text(base::Seconds span);                      // "45 seconds", "3.5 hours", "1 day"
 std::string counted(std::size_t count, std::string_view noun);  // "1 host", "3 hosts"
 
+// "It could be 5.0% to 10%", with each end written by one of the functions above.
+std::string could_be(const model::Estimate& estimate, std::string (*text_of)(double));
+
 }  // namespace render

@@ -14,18 +14,13 @@ namespace {
 
 using model::Series;
 
-std::string moved_text(const model::Change& change) {
-  return fmt::format("by {} ({})", change_text(change.value), range_text(change));
-}
-
 std::optional<std::string> cost_sentence(const model::Comparison& comparison) {
   const auto& load = comparison.load;
   std::vector<std::string> parts;
   if (const auto& system = comparison.signal(Series::system).change)
-    parts.push_back("system time changed " + moved_text(*system));
-  if (const auto& cpu = comparison.signal(Series::cpu).change) {
-    parts.push_back((parts.empty() ? "CPU time changed " : "all CPU time ") + moved_text(*cpu));
-  }
+    parts.push_back("system time changed by " + interval_text(*system));
+  if (const auto& cpu = comparison.signal(Series::cpu).change)
+    parts.push_back((parts.empty() ? "CPU time changed by " : "all CPU time by ") + interval_text(*cpu));
   if (parts.empty()) return std::nullopt;
   std::string lead = "At equal load";
   if (comparison.is_by_transaction) lead = "For each " + one_of(load ? load->unit : model::Unit::transactions);
@@ -40,12 +35,12 @@ std::optional<std::string> throughput_sentence(const model::Comparison& comparis
   if (!change || !comparison.busy_hours) return std::nullopt;
   const auto rate = rate_words(comparison.load);
   if (comparison.tps_decides)
-    return fmt::format("The host has no CPU time to spare, and its {} changed {}.", rate, moved_text(*change));
+    return fmt::format("The host has no CPU time to spare, and its {} changed by {}.", rate, interval_text(*change));
   const auto [cpu_percent, tps] = *comparison.busy_hours;
   return fmt::format(
-      "In busy hours, {} of the host's CPU time used to give {} {}, and now gives about {}. So headroom changed {}.",
+      "In busy hours, {} of the host's CPU time used to give {} {}, and now gives about {}. So headroom changed by {}.",
       value_text(Series::cpu, cpu_percent), count_text(tps), rate, count_text(tps * (1 + change->value)),
-      moved_text(*change));
+      interval_text(*change));
 }
 
 std::optional<std::string> wander_sentence(const model::Comparison& comparison) {
@@ -54,7 +49,7 @@ std::optional<std::string> wander_sentence(const model::Comparison& comparison) 
   if (!signal.change) return std::nullopt;
   if (!signal.wander) return "There are too few earlier weeks to tell how far this host moves with no patch.";
   return fmt::format("Even with no patch, this host's {} moves by {} between weeks. The range allows for that.",
-                     signal.series == Series::system ? "system time" : "CPU time", percent_text(*signal.wander));
+                     measure_words(signal.series), percent_text(*signal.wander));
 }
 
 std::optional<std::string> probes_sentence(const model::Comparison& comparison) {
@@ -93,6 +88,15 @@ std::string second_patch_sentence(const model::Windows& windows) {
 
 std::string range_text(const model::Change& change) {
   return change_text(change.low) + " to " + change_text(change.high);
+}
+
+std::string interval_text(const model::Change& change) {
+  return fmt::format("{} ({})", change_text(change.value), range_text(change));
+}
+
+std::string_view measure_words(const model::SeriesKey& series) {
+  if (series == Series::tps) return "work done";
+  return series == Series::cpu ? "CPU time" : "system time";
 }
 
 std::string signal_label(const model::SeriesKey& series, const std::optional<model::Load>& load) {

@@ -103,18 +103,18 @@ std::string answer_sentences(const model::Rollout& rollout) {
   if (!series) return "It is not known yet what the patch costs.";
   const auto& signal = outcome.signals.at(*series);
   const auto& change = signal.change.value();
-  const auto* measure = series == model::Series::cpu ? "CPU time" : "system time";
+  const auto measure = measure_words(*series);
   const bool has_moved = signal.verdict == model::Verdict::regression || signal.verdict == model::Verdict::improvement;
   if (outcome.decision == Decision::hold && signal.verdict != model::Verdict::regression) {
     return fmt::format(
-        "The patch makes the same work cost more on some of the hosts. Over all of them, {} changed by {} ({}).",
-        measure, change_text(change.value), range_text(change));
+        "The patch makes the same work cost more on some of the hosts. Over all of them, {} changed by {}.", measure,
+        interval_text(change));
   }
   if (!has_moved) {
     return fmt::format(
-        "The patch changed the {} that the same work takes by {} ({}). That is too small, or too uncertain, to call a "
+        "The patch changed the {} that the same work takes by {}. That is too small, or too uncertain, to call a "
         "regression.",
-        measure, change_text(change.value), range_text(change));
+        measure, interval_text(change));
   }
   auto text = fmt::format("The same work takes {} {} on the patched hosts, against the unpatched ones ({}).",
                           more_or_less_text(change.value), measure, range_text(change));
@@ -165,10 +165,9 @@ std::vector<std::string> finding_sentences(const model::Rollout& rollout) {
     const auto label = base::row_of(series).label;
     if (signal.change) {
       sentences.push_back(
-          fmt::format("{} at equal load changed by {} ({}) against the controls. The controls themselves changed by "
+          fmt::format("{} at equal load changed by {} against the controls. The controls themselves changed by "
                       "{}, which is not blamed on the patch.",
-                      label, change_text(signal.change->value), range_text(*signal.change),
-                      change_text(signal.shared.value_or(0))));
+                      label, interval_text(*signal.change), change_text(signal.shared.value_or(0))));
     } else {
       sentences.push_back(fmt::format("{} at equal load changed by about {} on the patched hosts, from whatever cause.",
                                       label, change_text(signal.own.value_or(0))));

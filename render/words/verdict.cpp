@@ -13,11 +13,6 @@
 namespace render {
 namespace {
 
-std::string_view measure_words(const model::Signal& signal) {
-  if (signal.series == model::Series::tps) return "work done";
-  return signal.series == model::Series::cpu ? "CPU time" : "system time";
-}
-
 std::string move_sentence(const model::Signal& signal, const model::Comparison& comparison) {
   const auto& change = signal.change.value();
   const auto amount = more_or_less_text(change.value);
@@ -27,7 +22,7 @@ std::string move_sentence(const model::Signal& signal, const model::Comparison& 
   }
   return fmt::format("{} {} {} than before ({}).",
                      comparison.has(model::Cause::no_load_signal) ? "This host uses" : "The same work takes", amount,
-                     measure_words(signal), range_text(change));
+                     measure_words(signal.series), range_text(change));
 }
 
 std::string blame_sentence(const model::Report& report) {
@@ -100,10 +95,10 @@ std::string outcome_sentence(const model::Comparison& comparison) {
   if (signal->has_moved()) return move_sentence(*signal, comparison);
   const auto& change = signal->change.value();
   if (signal->verdict == model::Verdict::unchanged) {
-    return fmt::format("Any change in {} is under {}. The best estimate is {} ({}).", measure_words(*signal),
-                       percent_text(model::ruled_out_by_unchanged), change_text(change.value), range_text(change));
+    return fmt::format("Any change in {} is under {}. The best estimate is {}.", measure_words(signal->series),
+                       percent_text(model::ruled_out_by_unchanged), interval_text(change));
   }
-  return fmt::format("The change in {} could be anything from {}.", measure_words(*signal), range_text(change));
+  return fmt::format("The change in {} could be anything from {}.", measure_words(signal->series), range_text(change));
 }
 
 std::string answer_sentences(const model::Report& report) {

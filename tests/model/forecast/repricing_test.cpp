@@ -1,7 +1,7 @@
 #include "exporter/files/check_file.hpp"
 #include "exporter/json/snapshot.hpp"
 #include "model/forecast/forecast.hpp"
-#include "render/forecast/words.hpp"
+#include "render/forecast/forecast.hpp"
 #include "support/boot_hosts.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
@@ -173,7 +173,8 @@ TEST_CASE("a mitigation that has no price on the other host is named, and not ta
   const auto forecast = model::forecast_of(skylake_host().watch(), {.other_host = &other});
   CHECK(forecast.unpriced == std::set<std::string>{"ssbd_always"});
   CHECK(forecast.basis == model::Basis::modelled);
-  CHECK(base::contains(render::forecast_lead(forecast).at(1), "That leaves out ssbd_always"));
+  const auto lead = render::forecast_document(forecast).passages.at(0).blocks;
+  CHECK_THAT(std::get<render::Paragraph>(lead.at(1)).text, Contains("That leaves out ssbd_always"));
 }
 
 TEST_CASE("every forecast lies in its interval, and saves no more than is paid") {
