@@ -16,7 +16,7 @@ inline Json change_json(const std::optional<model::Change>& change) {
 }
 
 inline Json input_json(const model::Input& input) {
-  return {{"used", input.used}, {"ignored", input.ignored}, {"notes", input.notes}};
+  return {{"used", input.used}, {"ignored", input.ignored}, {"notes", input.notes}, {"gaps", input.gaps}};
 }
 
 inline Json load_json(const std::optional<model::Load>& load) {

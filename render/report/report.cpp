@@ -81,6 +81,7 @@ Document report_document(const Report& report) {
   Passages passages{{.blocks = {Paragraph{origin_sentence(report), byline},
                                 Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
                                 Paragraph{answer_sentences(report), answer}}},
+                    gaps_passage(report.input),
                     {.blocks = {cards_of(report.comparison)}},
                     {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};
   std::ranges::move(evidence_passages(report, Passage::Look::unfolded), std::back_inserter(passages));

@@ -18,15 +18,18 @@ namespace {
 
 using model::HostOutcome;
 
-const char* decision_meaning(model::Decision decision) {
-  if (decision == model::Decision::wait) return "It is too early to say.";
+const char* decision_meaning(const model::Rollout& rollout) {
+  const auto decision = rollout.outcome.decision;
+  if (decision == model::Decision::wait)
+    return rollout.input.is_partial() ? "The data have gaps." : "It is too early to say.";
   return decision == model::Decision::go ? "The next wave can be patched." : "Do not patch more hosts yet.";
 }
 
-Cards cards_of_wave(const model::WaveOutcome& outcome) {
+Cards cards_of_wave(const model::Rollout& rollout) {
+  const auto& outcome = rollout.outcome;
   Cards cards{{{.label = "Decision",
                 .value = std::string{base::name_of(outcome.decision)},
-                .note = decision_meaning(outcome.decision),
+                .note = decision_meaning(rollout),
                 .tone = tone_of(outcome.decision)}}};
   for (const auto series : {model::Series::cpu, model::Series::system}) {
     const auto signal = outcome.signals.find(series);
@@ -156,7 +159,8 @@ Document rollout_document(const model::Rollout& rollout) {
       host_charts(rollout)};
   Passages passages{{.blocks = {Paragraph{origin_sentences(rollout), Paragraph::Role::byline},
                                 Paragraph{answer_sentences(rollout), Paragraph::Role::answer}}},
-                    {.blocks = {cards_of_wave(rollout.outcome)}},
+                    gaps_passage(rollout.input),
+                    {.blocks = {cards_of_wave(rollout)}},
                     {"What to do", {Paragraph{decision_sentences(rollout)}}, Passage::Look::box},
                     {"Day by day", {by_day}},
                     {"Host by host", {by_host}}};

@@ -28,7 +28,7 @@ Section patch_section(const model::Snapshot& snapshot) {
   const auto& patch = report.comparison;
   if (is_simulated(report)) section.intro = simulated_sentence;
   section.rows.push_back({"Patched", formats::date_text(patch.windows.patched_at) + " UTC"});
-  section.rows.push_back({"Verdict", verdict_text(patch.verdict), outcome_sentence(patch), tone_of(patch.verdict)});
+  section.rows.push_back({"Verdict", verdict_text(patch.verdict), outcome_sentence(report), tone_of(patch.verdict)});
   section.rows.push_back({"What changed", base::join(report.changes, "; ")});
   section.rows.push_back({"The evidence", base::join(evidence_sentences(patch), " ")});
   for (const auto& sentence : confounder_sentences(patch)) section.rows.push_back({"Bear in mind", sentence});

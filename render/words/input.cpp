@@ -20,4 +20,11 @@ std::vector<std::string> input_sentences(const model::Input& input) {
   return sentences;
 }
 
+Passage gaps_passage(const model::Input& input) {
+  return {.title = "The data are incomplete",
+          .blocks = {List{input.gaps}},
+          .look = Passage::Look::warning,
+          .may_be_abridged = true};
+}
+
 }  // namespace render

@@ -13,7 +13,10 @@ namespace {
 constexpr auto by_controls =
     "To be sure, compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
 
-std::string what_would_settle(const model::Comparison& comparison) {
+std::string what_would_settle(const model::Report& report) {
+  // A gap may be behind any of the other causes, and no verdict can clear the patch while it is there.
+  if (report.input.is_partial()) return "mend the gaps in the data, and ask again.";
+  const auto& comparison = report.comparison;
   using enum model::Cause;
   const auto& windows = comparison.windows;
   if (comparison.has(load_stopped) || comparison.has(load_started))
@@ -47,16 +50,16 @@ std::string loss_words(const model::Comparison& comparison) {
 
 std::string next_step_after(const model::Report& report) {
   const auto& comparison = report.comparison;
-  if (comparison.verdict == model::Verdict::inconclusive) return "To settle it, " + what_would_settle(comparison);
+  if (comparison.verdict == model::Verdict::inconclusive) return "To settle it, " + what_would_settle(report);
   if (comparison.verdict == model::Verdict::regression) {
     return fmt::format(
         "Before you patch more hosts, check that they can afford {}. {}One host cannot tell a patch "
-        "from a release that landed with it. {}",
+        "from a release that landed with it. {}{}",
         loss_words(comparison),
         is_unlike_the_kernel(report)
             ? "No probe moved and no mechanism changed, so this is less likely the kernel's doing. "
             : "",
-        by_controls);
+        by_controls, report.input.is_partial() ? step_after_partial_figure : "");
   }
   if (!comparison.is_provisional) return "Nothing needs doing.";
   return fmt::format("Nothing needs doing now. The verdict becomes final on {} UTC.",

@@ -6,6 +6,7 @@
 
 #include "formats/dates.hpp"
 #include "formats/quoting.hpp"
+#include "render/words/next_step.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/terms.hpp"
@@ -110,6 +111,11 @@ std::string answer_sentences(const model::Rollout& rollout) {
         "The patch makes the same work cost more on some of the hosts. Over all of them, {} changed by {}.", measure,
         interval_text(change));
   }
+  if (!has_moved && rollout.input.is_partial()) {
+    return fmt::format(
+        "The data put the change in the {} that the same work takes at {}, but a cost may hide in what they lack.",
+        measure, interval_text(change));
+  }
   if (!has_moved) {
     return fmt::format(
         "The patch changed the {} that the same work takes by {}. That is too small, or too uncertain, to call a "
@@ -126,6 +132,9 @@ std::string answer_sentences(const model::Rollout& rollout) {
 }
 
 std::string decision_sentences(const model::Rollout& rollout) {
+  // A gap may be behind any other reason to wait, and no figure can clear the patch while it is there.
+  if (rollout.input.is_partial() && rollout.outcome.decision == Decision::wait)
+    return "Wait before the next wave. Incomplete data cannot clear a patch. Mend the gaps, and ask again.";
   if (!rollout.outcome.has_figure()) return why_no_figure(rollout);
   const auto limit = change_text(rollout.settings.min_change);
   if (rollout.outcome.decision == Decision::hold) {
@@ -133,8 +142,9 @@ std::string decision_sentences(const model::Rollout& rollout) {
     for (const auto& kernel : rollout.costly_kernels) groups.push_back("kernel " + kernel);
     return fmt::format(
         "Hold the next wave. The patch makes the same work cost more{}. Go on only when you know that the remaining "
-        "hosts have that much CPU time to spare.",
-        groups.empty() ? "" : " in " + formats::quoted_list(groups));
+        "hosts have that much CPU time to spare.{}",
+        groups.empty() ? "" : " in " + formats::quoted_list(groups),
+        rollout.input.is_partial() ? step_after_partial_figure : "");
   }
   if (rollout.has_many_rollbacks) {
     return fmt::format(

@@ -89,11 +89,16 @@ std::string headline(const model::Report& report) {
                      comparison.is_provisional ? " (provisional)" : "");
 }
 
-std::string outcome_sentence(const model::Comparison& comparison) {
+std::string outcome_sentence(const model::Report& report) {
+  const auto& comparison = report.comparison;
   const auto* signal = deciding_signal(comparison);
   if (signal == nullptr) return "The data give no figure that could decide it.";
   if (signal->has_moved()) return move_sentence(*signal, comparison);
   const auto& change = signal->change.value();
+  if (report.input.is_partial()) {
+    return fmt::format("The data put the change in {} at {}, but a cost may hide in what they lack.",
+                       measure_words(signal->series), interval_text(change));
+  }
   if (signal->verdict == model::Verdict::unchanged) {
     return fmt::format("Any change in {} is under {}. The best estimate is {}.", measure_words(signal->series),
                        percent_text(model::ruled_out_by_unchanged), interval_text(change));
@@ -102,7 +107,7 @@ std::string outcome_sentence(const model::Comparison& comparison) {
 }
 
 std::string answer_sentences(const model::Report& report) {
-  return outcome_sentence(report.comparison) + " " + blame_sentence(report);
+  return outcome_sentence(report) + " " + blame_sentence(report);
 }
 
 std::string origin_sentence(const model::Report& report) {

@@ -28,7 +28,7 @@ bool is_unlike_the_kernel(const model::Report& report);
 // "The patch of 2026-01-09 01:00 UTC on db1: regression (provisional)"
 std::string headline(const model::Report& report);
 // "The same work takes 14% more CPU time than before (+9.5% to +19%)."
-std::string outcome_sentence(const model::Comparison& comparison);
+std::string outcome_sentence(const model::Report& report);
 // That, and whether the patch is at fault.
 std::string answer_sentences(const model::Report& report);
 // Whose data these are, and how recent.

@@ -17,6 +17,7 @@ struct PatchedFleet {
   std::vector<Member> members;
   double until_day = 17;
   int seed = 1;
+  model::Input input;
 
   void add(int count, const Member& member) { members.insert(members.end(), static_cast<std::size_t>(count), member); }
 
@@ -45,6 +46,7 @@ struct PatchedFleet {
 
   [[nodiscard]] model::Rollout judge(std::optional<base::Date> begun = std::nullopt) const {
     model::Fleet fleet;
+    fleet.input = input;
     for (std::size_t index = 0; index < members.size(); ++index)
       fleet.hosts.push_back({"db" + std::to_string(100 + index), members[index].group, history_of(index)});
     const auto span = fleet.find_rollout(begun, usual_windows);
