@@ -2,8 +2,8 @@
 
 #include "exporter/json/comparison.hpp"
 #include "formats/dates.hpp"
+#include "render/words/confounders.hpp"
 #include "render/words/next_step.hpp"
-#include "render/words/patch.hpp"
 #include "render/words/verdict.hpp"
 
 namespace exporter {
@@ -84,8 +84,8 @@ Json report_object(const model::Report& report) {
                         {{"before", window_json(comparison.windows.before, comparison.data_before)},
                          {"after", window_json(comparison.after, comparison.data_after)}}}});
   for (const auto& confounder : comparison.confounders) {
-    document["confounders"].push_back(base::name_of(confounder.cause));
-    document["confounder_texts"][base::name_of(confounder.cause)] = render::confounder_sentence(confounder, comparison);
+    document["confounders"].push_back(confounder.name());
+    document["confounder_texts"][confounder.name()] = render::confounder_sentence(confounder, comparison);
   }
   for (const auto& signal : comparison.signals) document["signals"][signal.name()] = signal_json(signal);
   return document;

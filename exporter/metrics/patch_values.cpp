@@ -96,7 +96,7 @@ Samples verdicts(const model::Snapshot& snapshot) {
 Samples confounders(const model::Snapshot& snapshot) {
   Samples samples;
   if (const auto* patch = last_patch_in(snapshot)) {
-    for (const auto& one : patch->confounders) samples.push_back({1, {std::string{base::name_of(one.cause)}}});
+    for (const auto& one : patch->confounders) samples.push_back({1, {std::string{one.name()}}});
   }
   return samples;
 }

@@ -24,9 +24,9 @@ std::vector<Confounder> confounders_of(const Comparison& comparison, const Compa
   const auto& windows = comparison.windows;
   if (comparison.after.from < windows.since.from + settings.settle) {
     const double settled = (comparison.after.from - windows.since.from) / settings.settle;
-    confounders.push_back({.cause = Cause::settling, .bias = {cold_cost * std::exp(-cold_fades * settled), 0}});
+    confounders.push_back({.cause = cause::Settling{}, .bias = {cold_cost * std::exp(-cold_fades * settled), 0}});
   }
-  if (windows.earlier_patch || windows.later_patch) confounders.push_back({Cause::second_patch});
+  if (windows.earlier_patch || windows.later_patch) confounders.push_back({cause::SecondPatch{}});
   return confounders;
 }
 
@@ -51,8 +51,6 @@ const Signal& Comparison::signal(const SeriesKey& series) const {
   return *std::ranges::find(signals, series, &Signal::series);
 }
 
-bool Comparison::has(Cause cause) const { return std::ranges::count(confounders, cause, &Confounder::cause) > 0; }
-
 Comparison compare(const Intervals& intervals, const Windows& windows, Date latest, const CompareSettings& settings) {
   Comparison comparison{windows, after_window(windows, latest, settings),
                         !windows.later_patch && latest < windows.since.to - settings.bin()};
@@ -75,7 +73,7 @@ Comparison compare(const Intervals& intervals, const Windows& windows, Date late
   // Minutes after the patch are held against minutes before it, which scatter more than half hours do.
   const auto young_bin = std::max(comparison.after.length() / 2, Seconds{1});
   add_probes(comparison, young_bin < settings.bin() ? periods_with(young_bin) : periods);
-  std::ranges::sort(comparison.confounders, {}, &Confounder::cause);
+  std::ranges::sort(comparison.confounders, {}, [](const Confounder& one) { return one.cause.index(); });
   judge(comparison, settings.min_change);
   return comparison;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -45,7 +46,10 @@ struct Comparison {
   bool is_by_server_cpu = false;        // the changes in system and CPU time are the server's, and not the host's
 
   [[nodiscard]] const Signal& signal(const SeriesKey& series) const;
-  [[nodiscard]] bool has(Cause cause) const;
+  template <typename Kind>
+  [[nodiscard]] bool has() const {
+    return std::ranges::any_of(confounders, &Confounder::is<Kind>);
+  }
 };
 
 // `latest` is when the newest data of any kind ends, inside the windows or not.

@@ -33,10 +33,10 @@ Found missing_load(const Periods& periods) {
     // More user time than traffic is likely to explain may itself be the patch's cost.
     const auto ratio = periods.ratio(Series::user);
     const double hidden = is_beyond(ratio, traffic_may_move) ? std::log(*ratio) : 0;
-    return Confounder{.cause = Cause::user_time_as_load, .bias = Bias::towards(-hidden)};
+    return Confounder{cause::UserTimeAsLoad{}, Bias::towards(-hidden)};
   }
   if (periods.load || periods.before.bins.empty() || periods.after.bins.empty()) return std::nullopt;
-  return Confounder{.cause = Cause::no_load_signal, .bias = Bias::either_way(std::log(traffic_may_move))};
+  return Confounder{cause::NoLoadSignal{}, Bias::either_way(std::log(traffic_may_move))};
 }
 
 // Neighbours that take our CPUs also empty our caches, so the work that does run is slowed too.
@@ -49,21 +49,22 @@ Found moved_steal(const Periods& periods) {
     return std::log1p(*mean[Series::steal] / std::max(busy, 1.0));
   };
   const double shift = slowed(periods.after.mean) - slowed(periods.before.mean);
-  return Confounder{Cause::steal, *before, *after, Bias::towards(shift)};
+  return Confounder{cause::Steal{*before, *after}, Bias::towards(shift)};
 }
 
 Found moved_cpu_count(const Periods& periods) {
   const auto ratio = periods.ratio(Series::cpus);
   if (!is_beyond(ratio, notable_cpu_count)) return std::nullopt;
-  return Confounder{Cause::cpu_count, *periods.before.mean[Series::cpus], *periods.after.mean[Series::cpus],
+  return Confounder{cause::CpuCount{*periods.before.mean[Series::cpus], *periods.after.mean[Series::cpus]},
                     Bias::towards(-std::log(*ratio))};
 }
 
 Found moved_frequency(const Periods& periods) {
   const auto ratio = periods.ratio(Series::cycle_seconds);
   if (!is_beyond(ratio, notable_frequency)) return std::nullopt;
-  return Confounder{Cause::cpu_frequency, 1 / *periods.before.mean[Series::cycle_seconds],
-                    1 / *periods.after.mean[Series::cycle_seconds], Bias::towards(std::log(*ratio))};
+  return Confounder{cause::CpuFrequency{1 / *periods.before.mean[Series::cycle_seconds],
+                                        1 / *periods.after.mean[Series::cycle_seconds]},
+                    Bias::towards(std::log(*ratio))};
 }
 
 // At equal load where it can be: a nightly job's rows are more for each transaction when traffic falls.
@@ -85,35 +86,35 @@ Found moved_mix(const Periods& periods) {
   for (const auto rows : {Series::rows_read, Series::rows_written}) {
     const auto ratio = moved_rows(periods, rows);
     if (!is_beyond(ratio, notable_rows)) continue;
-    if (!found) found = {Cause::query_mix, 1, *ratio};
+    if (!found) found = {cause::QueryMix{*ratio}};
     found->bias = found->bias + Bias::towards(std::log(*ratio));
   }
   return found;
 }
 
 Found moved_version(const Periods& periods) {
-  std::vector<double> versions;
+  std::vector<long> versions;
   for (const auto* period : {&periods.before, &periods.after}) {
     for (const auto& bin : period->bins) {
-      if (const auto version = bin[Series::postgres_version]) versions.push_back(std::round(*version));
+      if (const auto version = bin[Series::postgres_version]) versions.push_back(std::lround(*version));
     }
   }
   if (versions.empty() || versions.front() == versions.back()) return std::nullopt;
   // A minor release rarely changes a cost, and often comes with the same maintenance.
-  const bool is_major = std::floor(versions.front() / 100) != std::floor(versions.back() / 100);
-  return Confounder{Cause::database_version, versions.front(), versions.back(),
+  const bool is_major = versions.front() / 100 != versions.back() / 100;
+  return Confounder{cause::DatabaseVersion{versions.front(), versions.back()},
                     Bias::either_way(is_major ? std::log(major_version_may_move) : 0)};
 }
 
-Found moved_others(const Periods& periods) {
+std::optional<cause::OtherWork> moved_others(const Periods& periods) {
   const auto others = [](const Period& period) {
     return std::clamp(period.mean[Series::cpu].value_or(0) - period.mean[Series::server_cpu].value_or(0), 0.0,
                       most_percent_of_others);
   };
-  const Confounder found{Cause::other_work, others(periods.before), others(periods.after)};
+  const cause::OtherWork found{{others(periods.before), others(periods.after)}};
   const bool is_notable =
-      periods.before.is_by_server_cpu && std::abs(found.after - found.before) >= notable_other_points;
-  return is_notable ? Found{found} : std::nullopt;
+      periods.before.is_by_server_cpu && std::abs(found.percent_after - found.percent_before) >= notable_other_points;
+  return is_notable ? std::optional{found} : std::nullopt;
 }
 
 }  // namespace
@@ -123,29 +124,29 @@ std::optional<Confounder> lack_of_work_in(const Interval& before, const Interval
   if (!before[series] || !after[series]) return std::nullopt;
   const auto [less_cpu, more_cpu] = std::minmax({*before[series], *after[series]});
   const auto [less_tps, more_tps] = std::minmax({before[Series::tps].value_or(0), after[Series::tps].value_or(0)});
-  const auto found = [&](Cause cause) { return Confounder{cause, *before[series], *after[series]}; };
+  const cause::CpuPercents used{*before[series], *after[series]};
   if (more_cpu < idle_percent * (series == Series::cpu ? 1 : system_share_when_idle) && more_tps < most_tps_when_idle)
-    return found(Cause::nearly_idle);
+    return Confounder{cause::NearlyIdle{used}};
   if (is_load_counted) return std::nullopt;
 
   const bool tps_tells = before[Series::tps] && after[Series::tps] && less_tps < least_tps &&
                          more_tps >= tps_ratio_of_a_stop * least_tps &&
                          (before[Series::tps] > after[Series::tps]) == (before[series] > after[series]);
   if (!tps_tells && more_cpu < cpu_ratio_of_a_stop * less_cpu) return std::nullopt;
-  return found(before[series] > after[series] ? Cause::load_stopped : Cause::load_started);
+  return before[series] > after[series] ? Confounder{cause::LoadStopped{used}} : Confounder{cause::LoadStarted{used}};
 }
 
 Bias crowding_in(const Periods& periods) {
   const auto others = moved_others(periods);
-  return others ? Bias::towards(std::log((100 - others->before) / (100 - others->after))) : Bias{};
+  return others ? Bias::towards(std::log((100 - others->percent_before) / (100 - others->percent_after))) : Bias{};
 }
 
 std::vector<Confounder> confounders_in(const Periods& periods) {
   std::vector<Confounder> confounders;
-  for (const auto find :
-       {missing_load, moved_steal, moved_cpu_count, moved_frequency, moved_mix, moved_version, moved_others}) {
+  for (const auto find : {missing_load, moved_steal, moved_cpu_count, moved_frequency, moved_mix, moved_version}) {
     if (const auto found = find(periods)) confounders.push_back(*found);
   }
+  if (const auto others = moved_others(periods)) confounders.push_back({*others});
   return confounders;
 }
 

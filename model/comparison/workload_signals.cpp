@@ -11,9 +11,9 @@ constexpr double widest_telling_interval = 3;  // its high end over its low, as 
 
 // While settling there are too few hours to speak of the rest.
 void name_if_uneven(Comparison& comparison, const Shift& shift, const Change& change) {
-  if (!is_uneven(shift) || comparison.has(Cause::uneven_change) || comparison.has(Cause::settling)) return;
-  const double usual = 1 + change.value;
-  comparison.confounders.push_back({Cause::uneven_change, usual, usual * std::exp(shift.left_out)});
+  if (!is_uneven(shift) || comparison.has<cause::UnevenChange>() || comparison.has<cause::Settling>()) return;
+  const double in_all_hours = (1 + change.value) * std::exp(shift.left_out) - 1;
+  comparison.confounders.push_back({cause::UnevenChange{change.value, in_all_hours}});
 }
 
 class WorkloadSignals {
@@ -37,16 +37,16 @@ class WorkloadSignals {
     auto& confounders = comparison_.confounders;
     if (lack_of_work && periods_.after.bins.size() >= fewest_bins_after) {
       std::erase_if(confounders, [](const Confounder& one) {
-        return one.cause == Cause::no_load_signal || one.cause == Cause::user_time_as_load;
+        return one.is<cause::NoLoadSignal>() || one.is<cause::UserTimeAsLoad>();
       });
       confounders.push_back(*lack_of_work);
       return;
     }
     const bool has_only_tps =
         periods_.has_tps() && std::ranges::count_if(comparison_.signals, &Signal::was_measured) == 1;
-    if (!has_enough_ && !has_only_tps) confounders.push_back({Cause::too_little_data});
+    if (!has_enough_ && !has_only_tps) confounders.push_back({cause::TooLittleData{}});
     if (const auto load = periods_.load; load && !overlaps_)
-      confounders.push_back({Cause::loads_do_not_overlap, *periods_.before.mean[*load], *periods_.after.mean[*load]});
+      confounders.push_back({cause::LoadsDoNotOverlap{*periods_.before.mean[*load], *periods_.after.mean[*load]}});
   }
 
  private:
@@ -54,13 +54,14 @@ class WorkloadSignals {
   [[nodiscard]] Bias bias(bool knows_wander) const {
     Bias sum;
     for (const auto& one : comparison_.confounders) {
-      if (!knows_wander || one.cause != Cause::no_load_signal) sum = sum + one.bias;
+      if (!knows_wander || !one.is<cause::NoLoadSignal>()) sum = sum + one.bias;
     }
     return sum;
   }
 
-  void add_once(const Confounder& confounder) {
-    if (!comparison_.has(confounder.cause)) comparison_.confounders.push_back(confounder);
+  template <typename Kind>
+  void add_once(const Kind& kind) {
+    if (!comparison_.has<Kind>()) comparison_.confounders.push_back({kind});
   }
 
   void add_change(Signal& signal) {
@@ -82,7 +83,7 @@ class WorkloadSignals {
     const auto doubt = coarse + bias(wander.has_value());
     signal.change = change_from(shift, doubt, wanders_covered * wander.value_or(0));
     if (!signal.change) return;
-    if (signal.change->high > change_from(shift, doubt)->high) add_once({Cause::wander});
+    if (signal.change->high > change_from(shift, doubt)->high) add_once(cause::Wander{});
     name_if_uneven(comparison_, *shift, *signal.change);
     doubt_if_erratic(*signal.change, change_from(shift, {}).value_or(*signal.change));
     require_step(*signal.change, timeline);
@@ -93,7 +94,7 @@ class WorkloadSignals {
     const bool is_wide = 1 + by_scatter_alone.high > widest_telling_interval * (1 + by_scatter_alone.low);
     if (!is_wide || (change.low <= 0 && change.high >= 0)) return;
     std::tie(change.low, change.high) = std::pair{std::min(change.low, 0.0), std::max(change.high, 0.0)};
-    add_once({Cause::erratic});
+    add_once(cause::Erratic{});
   }
 
   // What did not come with the reboot may not be the patch's, so the interval reaches back to what did.
@@ -103,9 +104,9 @@ class WorkloadSignals {
     if (!missing) return;
     if (change.value > 0) change.low = std::min(change.low, std::expm1(missing->at_reboot - missing->scatter));
     if (change.value < 0) change.high = std::max(change.high, std::expm1(missing->at_reboot + missing->scatter));
-    if (comparison_.has(Cause::other_step) || comparison_.has(Cause::drift)) return;
-    add_once({missing->came_at ? Cause::other_step : Cause::drift, std::exp(missing->at_reboot),
-              missing->came_at.value_or(Date{}).time_since_epoch().count()});
+    if (comparison_.has<cause::OtherStep>() || comparison_.has<cause::Drift>()) return;
+    const double at_reboot = std::expm1(missing->at_reboot);
+    missing->came_at ? add_once(cause::OtherStep{at_reboot, *missing->came_at}) : add_once(cause::Drift{at_reboot});
   }
 
   // After the change in CPU time, on which it rests unless the host is saturated.

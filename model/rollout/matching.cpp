@@ -19,8 +19,8 @@ struct Member {
     const auto omitted = [](Omission why) { return Match{.omission = why}; };
     const auto lack = lack_of_work_in(host->costs.mean_of(window.first, window.day),
                                       host->costs.mean_of(window.settled, window.end), false);
-    if (lack && lack->cause == Cause::nearly_idle) return omitted(Omission::nearly_idle);
-    if (lack) return omitted(lack->cause == Cause::load_stopped ? Omission::load_stopped : Omission::load_started);
+    if (lack && lack->is<cause::NearlyIdle>()) return omitted(Omission::nearly_idle);
+    if (lack) return omitted(lack->is<cause::LoadStopped>() ? Omission::load_stopped : Omission::load_started);
     if (const auto step = step_in(*levels, window, StepWindow::fewest_days)) return {HostStep{*step, usual_step}};
     const bool has_before = median_level(*levels, window.first, window.day, StepWindow::fewest_days).has_value();
     return omitted(has_before ? Omission::no_data_after : Omission::no_data_before);

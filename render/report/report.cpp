@@ -4,6 +4,7 @@
 
 #include "formats/dates.hpp"
 #include "render/report/charts.hpp"
+#include "render/words/confounders.hpp"
 #include "render/words/input.hpp"
 #include "render/words/next_step.hpp"
 #include "render/words/numbers.hpp"
@@ -19,7 +20,7 @@ Row signal_headline(const model::Signal& signal, const model::Comparison& compar
   Row row{signal_label(signal.series, comparison.load), change_text(change.value), "for the same work",
           tone_of(signal.verdict)};
   if (signal.series == model::Series::system) row.note = "CPU time in the kernel, for the same work";
-  if (comparison.has(model::Cause::no_load_signal)) row.note = "at an unknown load";
+  if (comparison.has<model::cause::NoLoadSignal>()) row.note = "at an unknown load";
   if (signal.series == model::Series::tps) {
     row.note = comparison.tps_decides ? "work done at full load" : "work that the same CPU time can do";
     if (!comparison.tps_decides) row.label = "Headroom";

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "formats/dates.hpp"
 #include "render/summary/sections.hpp"
+#include "render/words/confounders.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/verdict.hpp"
 

@@ -17,24 +17,24 @@ std::string what_would_settle(const model::Report& report) {
   // A gap may be behind any of the other causes, and no verdict can clear the patch while it is there.
   if (report.input.is_partial()) return "mend the gaps in the data, and ask again.";
   const auto& comparison = report.comparison;
-  using enum model::Cause;
+  using namespace model::cause;
   const auto& windows = comparison.windows;
-  if (comparison.has(load_stopped) || comparison.has(load_started))
+  if (comparison.has<LoadStopped>() || comparison.has<LoadStarted>())
     return "judge a host that did the same work on both sides of its patch.";
-  if (comparison.has(nearly_idle))
+  if (comparison.has<NearlyIdle>())
     return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
-  if (comparison.is_provisional && (comparison.has(settling) || comparison.data_after < comparison.data_before))
+  if (comparison.is_provisional && (comparison.has<Settling>() || comparison.data_after < comparison.data_before))
     return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
                        formats::date_text(windows.since.to));
-  if (comparison.has(too_little_data)) {
+  if (comparison.has<TooLittleData>()) {
     return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
            "an export with `--csv`.";
   }
-  if (comparison.has(no_load_signal))
+  if (comparison.has<NoLoadSignal>())
     return "count this host's work, such as its database's transactions or its proxy's requests.";
-  if (comparison.has(loads_do_not_overlap))
+  if (comparison.has<LoadsDoNotOverlap>())
     return "lengthen `--compare.before` or `--compare.after` until both windows have seen the same load.";
-  if (comparison.has(other_step)) return fmt::format("find what else changed on that day. {}", by_controls);
+  if (comparison.has<OtherStep>()) return fmt::format("find what else changed on that day. {}", by_controls);
   return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
 }
 

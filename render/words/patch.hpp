@@ -18,7 +18,4 @@ std::vector<std::string> finding_sentences(const model::Comparison& comparison);
 // Those, and then which times were compared, whether more will come, and by which load.
 std::vector<std::string> evidence_sentences(const model::Comparison& comparison);
 
-std::string confounder_sentence(const model::Confounder& confounder, const model::Comparison& comparison);
-std::vector<std::string> confounder_sentences(const model::Comparison& comparison);
-
 }  // namespace render

@@ -21,7 +21,7 @@ std::string move_sentence(const model::Signal& signal, const model::Comparison& 
                        range_text(change));
   }
   return fmt::format("{} {} {} than before ({}).",
-                     comparison.has(model::Cause::no_load_signal) ? "This host uses" : "The same work takes", amount,
+                     comparison.has<model::cause::NoLoadSignal>() ? "This host uses" : "The same work takes", amount,
                      measure_words(signal.series), range_text(change));
 }
 
@@ -32,8 +32,8 @@ std::string blame_sentence(const model::Report& report) {
     return is_patch ? "It is not known whether the patch did harm." : "It is not known whether anything got worse.";
   if (comparison.verdict == model::Verdict::unchanged)
     return is_patch ? "The patch did no harm of that size." : "Nothing got worse by that much.";
-  if (comparison.has(model::Cause::no_load_signal)) return "The load is not known, so traffic may have a part in it.";
-  if (comparison.has(model::Cause::user_time_as_load))
+  if (comparison.has<model::cause::NoLoadSignal>()) return "The load is not known, so traffic may have a part in it.";
+  if (comparison.has<model::cause::UserTimeAsLoad>())
     return "The load was not counted, so a change in the kind of work may have a part in it.";
   if (!is_patch) return "Traffic does not explain that, so whatever was changed on that date is the likely cause.";
   if (is_unlike_the_kernel(report)) return "Traffic does not explain that, but the patch may not be the cause either.";

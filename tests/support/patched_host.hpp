@@ -53,7 +53,7 @@ struct PatchedHost {
 
   [[nodiscard]] std::vector<std::string> confounders() const {
     std::vector<std::string> names;
-    for (const auto& one : compare().confounders) names.emplace_back(base::name_of(one.cause));
+    for (const auto& one : compare().confounders) names.emplace_back(one.name());
     return names;
   }
 };

@@ -1,4 +1,5 @@
 // What real servers do, and a steady simulation does not.
+#include "render/words/confounders.hpp"
 #include "render/words/next_step.hpp"
 #include "render/words/patch.hpp"
 #include "support/catch.hpp"
@@ -37,7 +38,7 @@ TEST_CASE_METHOD(PatchedHost, "a step on another day is not the patch, and its d
   alter = costs_times([first = stepped_on](double days) { return days >= first ? 1.3 : 1; });
   const auto found = compare();
   CHECK(found.verdict == model::Verdict::inconclusive);
-  const auto step_elsewhere = std::ranges::find(found.confounders, model::Cause::other_step, &model::Confounder::cause);
+  const auto step_elsewhere = std::ranges::find_if(found.confounders, &model::Confounder::is<model::cause::OtherStep>);
   REQUIRE(step_elsewhere != found.confounders.end());
   CHECK_THAT(render::confounder_sentence(*step_elsewhere, found), Contains(named));
 }
@@ -46,7 +47,7 @@ TEST_CASE_METHOD(PatchedHost, "a drift is not the patch") {
   alter = costs_times([](double days) { return std::exp(0.02 * days); });
   CHECK(change(model::Series::cpu).value > 0.2);
   CHECK(compare().verdict == model::Verdict::inconclusive);
-  CHECK(compare().has(model::Cause::drift));
+  CHECK(compare().has<model::cause::Drift>());
 }
 
 TEST_CASE_METHOD(PatchedHost, "load that stops or starts, or never was, gives no figure") {
@@ -114,5 +115,5 @@ TEST_CASE_METHOD(PatchedHost, "a host whose cost swings several times over has n
   cost = 6;
   alter = costs_times([](double days) { return std::lround(std::floor(days)) % 2 == 0 ? 0.4 : 0.04; });
   CHECK(compare().verdict == model::Verdict::inconclusive);
-  CHECK(compare().has(model::Cause::erratic));
+  CHECK(compare().has<model::cause::Erratic>());
 }

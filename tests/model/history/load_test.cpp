@@ -92,7 +92,7 @@ TEST_CASE_METHOD(TwoSides, "a small server's CPU time speaks for the host only i
 TEST_CASE_METHOD(ProxyHost, "a neighbour that starts with the patch is not blamed on it") {
   neighbour = 15;
   const auto found = report().comparison;
-  CHECK((found.verdict == model::Verdict::unchanged && found.is_by_server_cpu && found.has(model::Cause::other_work)));
+  CHECK((found.verdict == model::Verdict::unchanged && found.is_by_server_cpu && found.has<model::cause::OtherWork>()));
   CHECK(found.signal(model::Series::cpu).raw_change() > 0.4);
   CHECK_THAT(exporter::report_json(report()), Contains(R"("cpu_of": "server")") && Contains("Other programs"));
 
