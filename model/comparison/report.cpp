@@ -37,7 +37,11 @@ Input input_of_history(const Interval& mean, const std::optional<Load>& load) {
 
 Comparison compare_by_load(Evidence& evidence, const CompareSettings& settings) {
   const auto load = load_of(evidence, settings);
-  if (evidence.input.used.empty()) evidence.input = input_of_history(blend_of(evidence.intervals), load);
+  if (evidence.input.used.empty()) {
+    auto gaps = std::move(evidence.input.gaps);
+    evidence.input = input_of_history(blend_of(evidence.intervals), load);
+    evidence.input.gaps = std::move(gaps);
+  }
   if (load) {
     for (auto& interval : evidence.intervals) take_load(interval, *load);
   }
