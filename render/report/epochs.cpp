@@ -86,9 +86,10 @@ Document epochs_document(const model::History& history, const std::optional<mode
         baseline + 1, load ? " " + load_sentence(*load) : "")});
   }
   Document document{.passages = {{.blocks = std::move(blocks)}}};
-  for (std::size_t index = 1; index < history.size(); ++index)
+  for (std::size_t index = 1; index < history.size(); ++index) {
     document.passages.push_back(
         {fmt::format("What changed at {}", index + 1), {List{model::changes_at(history, index)}}});
+  }
   return document;
 }
 

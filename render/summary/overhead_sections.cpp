@@ -103,9 +103,10 @@ void add_what_is_left_out(Section& section, const model::Workload& workload) {
   auto unpriced = workload.unpriced;
   if (unpriced.erase(model::guest_exits) > 0)
     add("This host runs guests. What the mitigations add to each exit from a guest is not counted, and can be large.");
-  if (!unpriced.empty())
+  if (!unpriced.empty()) {
     add(fmt::format("The cost of {} is not known, so the true total may be higher.",
                     flaw_names_of_files({unpriced.begin(), unpriced.end()})));
+  }
   std::vector<std::string> services;
   for (const auto& [name, restrictions] : workload.activity.samples.restricted)
     services.push_back(fmt::format("{} ({})", name, base::join(restrictions, ", ")));

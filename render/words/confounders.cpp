@@ -56,9 +56,10 @@ struct CauseWords {
                               : fmt::format("An earlier patch, on {} UTC, leaves less time to compare with.",
                                             formats::date_text(*earlier)));
     }
-    if (const auto& later = windows.later_patch)
+    if (const auto& later = windows.later_patch) {
       sentences.push_back(
           fmt::format("A later patch, on {} UTC, ends the comparison early.", formats::date_text(*later)));
+    }
     return base::join(sentences, " ");
   }
   std::string operator()(const cause::Steal& steal) const {

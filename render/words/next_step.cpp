@@ -23,9 +23,10 @@ std::string what_would_settle(const model::Report& report) {
     return "judge a host that did the same work on both sides of its patch.";
   if (comparison.has<NearlyIdle>())
     return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
-  if (comparison.is_provisional && (comparison.has<Settling>() || comparison.data_after < comparison.data_before))
+  if (comparison.is_provisional && (comparison.has<Settling>() || comparison.data_after < comparison.data_before)) {
     return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
                        formats::date_text(windows.since.to));
+  }
   if (comparison.has<TooLittleData>()) {
     return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
            "an export with `--csv`.";
