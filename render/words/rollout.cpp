@@ -128,7 +128,7 @@ std::string answer_sentences(const model::Rollout& rollout) {
     text += fmt::format(" The patched hosts changed by {}, and the others by {}.", change_text(*signal.own),
                         change_text(*signal.shared));
   }
-  return text + " The patch is the likely cause of the gap.";
+  return text + " The patch is the likely cause of the difference.";
 }
 
 std::string decision_sentences(const model::Rollout& rollout) {

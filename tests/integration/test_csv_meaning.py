@@ -142,7 +142,8 @@ def test_the_report_says_what_it_read(report, run):
     }
     found = report(table(columns))
     used = {"system": ["system", "irq"], "cpu": ["system", "irq", "user"], "tps": ["tps"]}
-    assert (found["host"], found["input"]) == ("db1", {"used": used, "ignored": ["QPS", "<b>"], "notes": []})
+    assert found["host"] == "db1"
+    assert found["input"] == {"used": used, "ignored": ["QPS", "<b>"], "notes": [], "gaps": []}
     text, page = (
         run("report", "--csv=-", *FLAGS, f"--format={form}", input=table(columns)).stdout for form in ("text", "html")
     )
