@@ -4,13 +4,15 @@
 
 #include <iostream>
 
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/watching.hpp"
 #include "exporter/files/host_file.hpp"
 #include "exporter/files/reference_file.hpp"
+#include "exporter/json/snapshot.hpp"
 #include "exporter/metrics/exposition.hpp"
-#include "exporter/render/json/json.hpp"
-#include "exporter/render/terminal/terminal.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "render/summary/summary.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/explanation.hpp"
 
 namespace exporter {
 
@@ -21,10 +23,11 @@ void check(Settings settings) {
   }
 
   const auto snapshot = settings.replay ? read_host(*settings.replay, HostUse::replay) : watch_host(settings);
+  const bool colour = wants_colour(STDOUT_FILENO);
   switch (settings.format) {
     case Format::text:
-      std::cout << to_terminal(summarise(snapshot), wants_colour(STDOUT_FILENO));
-      if (settings.explains) std::cout << explanation_of(snapshot);
+      std::cout << render::to_terminal(render::summarise(snapshot), colour);
+      if (settings.explains) std::cout << '\n' << render::to_terminal(render::explanation_of(snapshot), colour);
       break;
     case Format::json:
       std::cout << to_json(snapshot);

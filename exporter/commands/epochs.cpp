@@ -5,10 +5,12 @@
 #include <iostream>
 
 #include "base/errors.hpp"
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/history.hpp"
-#include "exporter/render/report/epochs.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/json/epochs.hpp"
 #include "model/history/side_by_side.hpp"
+#include "render/report/epochs.hpp"
+#include "render/terminal/terminal.hpp"
 
 namespace exporter {
 
@@ -20,7 +22,8 @@ void epochs(const Settings& settings) {
   }
   const auto baseline = settings.baseline_epoch - 1;
   std::cout << (settings.format == Format::json ? epochs_json(history, load, baseline)
-                                                : epochs_text(history, load, baseline, wants_colour(STDOUT_FILENO)));
+                                                : render::to_terminal(render::epochs_document(history, load, baseline),
+                                                                      wants_colour(STDOUT_FILENO)));
 }
 
 }  // namespace exporter

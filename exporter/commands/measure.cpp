@@ -4,11 +4,13 @@
 
 #include <iostream>
 
+#include "exporter/commands/colour.hpp"
 #include "exporter/commands/destination.hpp"
 #include "exporter/commands/watching.hpp"
-#include "exporter/render/json/json.hpp"
-#include "exporter/render/terminal/terminal.hpp"
-#include "exporter/render/words/explanation.hpp"
+#include "exporter/json/snapshot.hpp"
+#include "render/summary/summary.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/explanation.hpp"
 
 namespace exporter {
 
@@ -18,8 +20,9 @@ int measure(const Settings& settings) {
   if (settings.format == Format::json) {
     destination.write(to_json(snapshot, run));
   } else {
-    destination.write(to_terminal(summarise(snapshot, run), !settings.output && wants_colour(STDERR_FILENO)));
-    if (settings.explains) destination.write(explanation_of(snapshot));
+    const bool colour = !settings.output && wants_colour(STDERR_FILENO);
+    destination.write(render::to_terminal(render::summarise(snapshot, run), colour));
+    if (settings.explains) destination.write('\n' + render::to_terminal(render::explanation_of(snapshot), colour));
   }
   return run.exit_status;
 }

@@ -1,28 +1,18 @@
 #include "exporter/commands/rollout.hpp"
 
-#include <unistd.h>
-
 #include <iostream>
 
 #include "exporter/commands/gathering.hpp"
-#include "exporter/render/rollout/rollout.hpp"
-#include "exporter/render/terminal/terminal.hpp"
+#include "exporter/commands/written.hpp"
+#include "exporter/json/rollout.hpp"
+#include "render/rollout/rollout.hpp"
 
 namespace exporter {
 
 model::Verdict rollout(const Settings& settings) {
   const model::Rollout found{gather_fleet(settings), settings.compare};
-  switch (settings.report_format) {
-    case ReportFormat::text:
-      std::cout << rollout_text(found, wants_colour(STDOUT_FILENO));
-      break;
-    case ReportFormat::json:
-      std::cout << rollout_json(found);
-      break;
-    case ReportFormat::html:
-      std::cout << rollout_page(found);
-      break;
-  }
+  const auto format = settings.report_format;
+  std::cout << (format == ReportFormat::json ? rollout_json(found) : written(render::rollout_document(found), format));
   return found.outcome.verdict;
 }
 

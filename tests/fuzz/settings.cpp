@@ -51,7 +51,7 @@ void read_times(std::string_view text) {
 }
 
 void read_selectors(std::string_view text) {
-  std::vector written{evidence::label_is("instance", text), evidence::same_host_as(text)};
+  std::vector written{evidence::label_is("instance", text), evidence::label_is_any_of("instance", {std::string{text}}, "(:[0-9]+)?")};
   accepts([&] { written.push_back(evidence::parse_selector(text)); });
   for (const auto& matchers : written) {
     require(evidence::parse_selector(matchers) == matchers, "a selector is matchers and nothing else");
@@ -78,7 +78,7 @@ void settings(std::string_view input) {
   read_addresses(argument);
   read_values(argument, parse_text_or_json, parse_budget, parse_watch_time, parse_database_limit, parse_telemetry_path,
               parse_window, parse_min_change, parse_load, parse_patch_time, parse_column_name, parse_row_number,
-              parse_sample_reuse, parse_header);
+              parse_sample_reuse, evidence::parse_header);
 }
 
 void flags(std::string_view input) {

@@ -1,6 +1,7 @@
 // What real servers do, and a steady simulation does not.
-#include "exporter/render/words/next_step.hpp"
-#include "exporter/render/words/patch.hpp"
+#include "render/words/confounders.hpp"
+#include "render/words/next_step.hpp"
+#include "render/words/patch.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
@@ -27,7 +28,7 @@ TEST_CASE_METHOD(PatchedHost, "a change no larger than the host's own moves betw
   CHECK(found.verdict == model::Verdict::inconclusive);
   CHECK(found.signal(model::Series::cpu).wander == Approx(0.2).margin(0.02));
   REQUIRE(confounders() == std::vector<std::string>{"wander"});
-  CHECK_THAT(base::join(exporter::finding_sentences(found), " "), Contains("moves by 20% between weeks"));
+  CHECK_THAT(base::join(render::finding_sentences(found), " "), Contains("moves by 20% between weeks"));
   cost = 2;
   CHECK(compare().verdict == model::Verdict::regression);
 }
@@ -37,16 +38,16 @@ TEST_CASE_METHOD(PatchedHost, "a step on another day is not the patch, and its d
   alter = costs_times([first = stepped_on](double days) { return days >= first ? 1.3 : 1; });
   const auto found = compare();
   CHECK(found.verdict == model::Verdict::inconclusive);
-  const auto step_elsewhere = std::ranges::find(found.confounders, model::Cause::other_step, &model::Confounder::cause);
+  const auto step_elsewhere = std::ranges::find_if(found.confounders, &model::Confounder::is<model::cause::OtherStep>);
   REQUIRE(step_elsewhere != found.confounders.end());
-  CHECK_THAT(exporter::confounder_sentence(*step_elsewhere, found), Contains(named));
+  CHECK_THAT(render::confounder_sentence(*step_elsewhere, found), Contains(named));
 }
 
 TEST_CASE_METHOD(PatchedHost, "a drift is not the patch") {
   alter = costs_times([](double days) { return std::exp(0.02 * days); });
   CHECK(change(model::Series::cpu).value > 0.2);
   CHECK(compare().verdict == model::Verdict::inconclusive);
-  CHECK(compare().has(model::Cause::drift));
+  CHECK(compare().has<model::cause::Drift>());
 }
 
 TEST_CASE_METHOD(PatchedHost, "load that stops or starts, or never was, gives no figure") {
@@ -105,7 +106,7 @@ TEST_CASE_METHOD(PatchedHost, "a regression that no probe and no mechanism shows
                               .latest = on(until),
                               .has_other_mechanisms = has_other_mechanisms},
                              usual_windows};
-  const auto next_step = exporter::next_step_after(report);
+  const auto next_step = render::next_step_after(report);
   CHECK(base::contains(next_step, "less likely the kernel's") == (call == 1e-7 && !has_other_mechanisms));
   CHECK_THAT(next_step, Contains("cannot tell a patch from a release") && Contains("rollout"));
 }
@@ -114,5 +115,5 @@ TEST_CASE_METHOD(PatchedHost, "a host whose cost swings several times over has n
   cost = 6;
   alter = costs_times([](double days) { return std::lround(std::floor(days)) % 2 == 0 ? 0.4 : 0.04; });
   CHECK(compare().verdict == model::Verdict::inconclusive);
-  CHECK(compare().has(model::Cause::erratic));
+  CHECK(compare().has<model::cause::Erratic>());
 }

@@ -1,6 +1,9 @@
 #include "model/history/load.hpp"
 
-#include "exporter/render/report/report.hpp"
+#include "exporter/json/report.hpp"
+#include "render/html/html.hpp"
+#include "render/report/report.hpp"
+#include "render/terminal/terminal.hpp"
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"
 
@@ -91,7 +94,7 @@ TEST_CASE_METHOD(ProxyHost, "a neighbour that starts with the patch is not blame
   const auto found = report().comparison;
   CHECK(found.verdict == model::Verdict::unchanged);
   CHECK(found.is_by_server_cpu);
-  CHECK(found.has(model::Cause::other_work));
+  CHECK(found.has<model::cause::OtherWork>());
   CHECK(found.signal(model::Series::cpu).raw_change() > 0.4);
   CHECK_THAT(exporter::report_json(report()), Contains(R"("cpu_of": "server")") && Contains("Other programs"));
 
@@ -106,9 +109,10 @@ TEST_CASE_METHOD(ProxyHost, "a proxy's regression is found beside a neighbour, a
   const auto found = report().comparison;
   CHECK(found.verdict == model::Verdict::regression);
   CHECK(found.signal(model::Series::system).change->value == Approx(0.15).margin(0.01));
-  CHECK_THAT(base::join(base::words(exporter::report_text(report(), false)), " "),
+  CHECK_THAT(base::join(base::words(render::to_terminal(render::report_document(report()), false)), " "),
              Contains("The load is the requests of haproxy.") && Contains("Requests/s") && !Contains("TPS"));
-  CHECK_THAT(exporter::report_page(report()), Contains("Load, in requests a second") && !Contains("TPS"));
+  CHECK_THAT(render::to_page(render::report_document(report()), "1.0"),
+             Contains("Load, in requests a second") && !Contains("TPS"));
 }
 
 TEST_CASE_METHOD(ProxyHost, "on a saturated host, the throughput that a neighbour takes is no regression") {

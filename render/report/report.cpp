@@ -1,0 +1,100 @@
+#include "render/report/report.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/dates.hpp"
+#include "render/report/charts.hpp"
+#include "render/words/confounders.hpp"
+#include "render/words/input.hpp"
+#include "render/words/next_step.hpp"
+#include "render/words/numbers.hpp"
+#include "render/words/patch.hpp"
+#include "render/words/signals.hpp"
+#include "render/words/verdict.hpp"
+
+namespace render {
+namespace {
+
+Row signal_headline(const model::Signal& signal, const model::Comparison& comparison) {
+  const auto& change = signal.change.value();
+  Row row{signal_label(signal.series, comparison.load), change_text(change.value), "for the same work",
+          tone_of(signal.verdict)};
+  if (signal.series == model::Series::system) row.note = "CPU time in the kernel, for the same work";
+  if (comparison.has<model::cause::NoLoadSignal>()) row.note = "at an unknown load";
+  if (signal.series == model::Series::tps) {
+    row.note = comparison.tps_decides ? "work done at full load" : "work that the same CPU time can do";
+    if (!comparison.tps_decides) row.label = "Headroom";
+  }
+  row.note += fmt::format(" ({})", range_text(change));
+  return row;
+}
+
+Cards cards_of(const model::Comparison& comparison) {
+  const auto until = formats::date_text(comparison.windows.since.to);
+  Cards cards{{{"Verdict", verdict_text(comparison.verdict),
+                comparison.is_provisional ? fmt::format("provisional until {} UTC", until)
+                                          : "final, as no more data will be added",
+                tone_of(comparison.verdict)}}};
+  for (const auto series : {model::Series::cpu, model::Series::system, model::Series::tps}) {
+    const auto& signal = comparison.signal(series);
+    if (!signal.change) continue;
+    const auto place = &signal == deciding_signal(comparison) ? cards.begin() + 1 : cards.end();
+    cards.insert(place, {signal_headline(signal, comparison)});
+  }
+  return cards;
+}
+
+std::string how_to_read_the_dots(const Report& report) {
+  return fmt::format("Each dot is {}. {}", span_text(report.bin),
+                     report.comparison.is_saturated == true
+                         ? "At its busiest this host has no CPU time to spare, so there the dots cannot rise. A patch "
+                           "that costs moves them to the left: the same CPU time does less work."
+                         : "A patch that costs lifts the dots. More or less traffic only moves them along their line.");
+}
+
+}  // namespace
+
+Passages evidence_passages(const Report& report, Passage::Look of_other_charts) {
+  using enum Passage::Look;
+  const auto& comparison = report.comparison;
+  const auto by_load = load_charts(report);
+  Passages passages{{"CPU time against load", {Charts{how_to_read_the_dots(report), by_load}}, unfolded},
+                    {"What changed", {List{report.changes}}, minor},
+                    {"The evidence", {List{evidence_sentences(comparison)}}, minor},
+                    {"What else to bear in mind", {List{confounder_sentences(comparison)}}, minor}};
+  if (const auto table = signals_table(comparison); !table.rows.empty()) {
+    passages.push_back({.blocks = {table}});
+    passages.push_back({"How to read the table", {List{signals_key(comparison)}}, key});
+  }
+  const Charts over_time{
+      fmt::format("Each point averages up to {}. A fall in traffic can hide a patch's cost here. The dotted levels "
+                  "are the plain averages, which leave out the shaded time.",
+                  span_text(report.settings.block())),
+      rolling_average_charts(report)};
+  passages.push_back({"Over time", {over_time}, by_load.empty() ? unfolded : of_other_charts});
+  const Charts by_hour{"These are plain averages, so traffic moves them too.", daily_profile_charts(report)};
+  passages.push_back({"By hour of the day", {by_hour}, of_other_charts});
+  return passages;
+}
+
+Document report_document(const Report& report) {
+  using enum Paragraph::Role;
+  Passages passages{{.blocks = {Paragraph{origin_sentence(report), byline},
+                                Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
+                                Paragraph{answer_sentences(report), answer}}},
+                    gaps_passage(report.input),
+                    {.blocks = {cards_of(report.comparison)}},
+                    {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};
+  std::ranges::move(evidence_passages(report, Passage::Look::unfolded), std::back_inserter(passages));
+  List read{input_sentences(report.input)};
+  read.items.insert(read.items.begin(), origin_sentence(report));
+  passages.push_back({"What was read", {read}, Passage::Look::minor});
+  return {headline(report), tone_of(report.comparison.verdict), std::move(passages)};
+}
+
+Document no_patch_document(const std::string& host) {
+  return {.title = "No patch has been seen on " + host + " yet",
+          .passages = {{"What to do", {Paragraph{step_without_a_patch}}, Passage::Look::box}}};
+}
+
+}  // namespace render

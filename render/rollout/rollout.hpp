@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/rollout/rollout.hpp"
+#include "render/document/document.hpp"
+
+namespace render {
+
+Document rollout_document(const model::Rollout& rollout);
+
+}  // namespace render

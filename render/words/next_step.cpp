@@ -1,0 +1,70 @@
+#include "render/words/next_step.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/dates.hpp"
+#include "render/words/numbers.hpp"
+#include "render/words/patch.hpp"
+#include "render/words/verdict.hpp"
+
+namespace render {
+namespace {
+
+constexpr auto by_controls =
+    "To be sure, compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+
+std::string what_would_settle(const model::Report& report) {
+  // A gap may be behind any of the other causes, and no verdict can clear the patch while it is there.
+  if (report.input.is_partial()) return "mend the gaps in the data, and ask again.";
+  const auto& comparison = report.comparison;
+  using namespace model::cause;
+  const auto& windows = comparison.windows;
+  if (comparison.has<LoadStopped>() || comparison.has<LoadStarted>())
+    return "judge a host that did the same work on both sides of its patch.";
+  if (comparison.has<NearlyIdle>())
+    return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
+  if (comparison.is_provisional && (comparison.has<Settling>() || comparison.data_after < comparison.data_before)) {
+    return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
+                       formats::date_text(windows.since.to));
+  }
+  if (comparison.has<TooLittleData>()) {
+    return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
+           "an export with `--csv`.";
+  }
+  if (comparison.has<NoLoadSignal>())
+    return "count this host's work, such as its database's transactions or its proxy's requests.";
+  if (comparison.has<LoadsDoNotOverlap>())
+    return "lengthen `--compare.before` or `--compare.after` until both windows have seen the same load.";
+  if (comparison.has<OtherStep>()) return fmt::format("find what else changed on that day. {}", by_controls);
+  return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+}
+
+// A regression always has a deciding signal.
+std::string loss_words(const model::Comparison& comparison) {
+  const auto& signal = *deciding_signal(comparison);
+  const auto amount = more_or_less_text(signal.change.value().value);
+  if (signal.series == model::Series::tps) return fmt::format("to do {} work at full load", amount);
+  return fmt::format("{} {}", amount, measure_words(signal.series));
+}
+
+}  // namespace
+
+std::string next_step_after(const model::Report& report) {
+  const auto& comparison = report.comparison;
+  if (comparison.verdict == model::Verdict::inconclusive) return "To settle it, " + what_would_settle(report);
+  if (comparison.verdict == model::Verdict::regression) {
+    return fmt::format(
+        "Before you patch more hosts, check that they can afford {}. {}One host cannot tell a patch "
+        "from a release that landed with it. {}{}",
+        loss_words(comparison),
+        is_unlike_the_kernel(report)
+            ? "No probe moved and no mechanism changed, so this is less likely the kernel's doing. "
+            : "",
+        by_controls, report.input.is_partial() ? step_after_partial_figure : "");
+  }
+  if (!comparison.is_provisional) return "Nothing needs doing.";
+  return fmt::format("Nothing needs doing now. The verdict becomes final on {} UTC.",
+                     formats::date_text(comparison.windows.since.to));
+}
+
+}  // namespace render
