@@ -4,6 +4,7 @@
 #include "model/comparison/input.hpp"
 #include "model/comparison/verdict.hpp"
 #include "model/history/load.hpp"
+#include "render/document/phrases.hpp"
 
 // What the JSON of a report, a rollout and the epochs share.
 
@@ -16,7 +17,9 @@ inline Json change_json(const std::optional<model::Change>& change) {
 }
 
 inline Json input_json(const model::Input& input) {
-  return {{"used", input.used}, {"ignored", input.ignored}, {"notes", input.notes}, {"gaps", input.gaps}};
+  auto notes = input.notes;
+  std::ranges::transform(notes, notes.begin(), render::without_backticks);
+  return {{"used", input.used}, {"ignored", input.ignored}, {"notes", notes}, {"gaps", input.gaps}};
 }
 
 inline Json load_json(const std::optional<model::Load>& load) {

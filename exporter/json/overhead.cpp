@@ -1,5 +1,6 @@
 #include "exporter/json/overhead.hpp"
 
+#include "render/document/phrases.hpp"
 #include "render/words/advice.hpp"
 #include "render/words/explanation.hpp"
 
@@ -70,7 +71,7 @@ Json workload_fields(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
   auto advice = Json::array();
   for (const auto& one : snapshot.advice)
-    advice.push_back({{"id", base::name_of(one.topic)}, {"text", render::advice_text(one)}});
+    advice.push_back({{"id", base::name_of(one.topic)}, {"text", render::without_backticks(render::advice_text(one))}});
   return {{"profiler", snapshot.profile ? profiler_json(*snapshot.profile) : Json()},
           {"overhead", workload.overhead ? overhead_json(*workload.overhead, snapshot) : Json()},
           {"typical_overhead", workload.typical ? estimate_json(workload.typical->ratio) : Json()},

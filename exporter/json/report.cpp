@@ -2,6 +2,7 @@
 
 #include "exporter/json/comparison.hpp"
 #include "formats/dates.hpp"
+#include "render/document/phrases.hpp"
 #include "render/words/confounders.hpp"
 #include "render/words/next_step.hpp"
 #include "render/words/verdict.hpp"
@@ -72,8 +73,8 @@ Json report_object(const model::Report& report) {
                        {"provisional", comparison.is_provisional},
                        {"verdict", base::name_of(comparison.verdict)},
                        {"decided_by", deciding != nullptr ? Json(deciding->name()) : Json()},
-                       {"answer", render::answer_sentences(report)},
-                       {"next_step", render::next_step_after(report)},
+                       {"answer", render::without_backticks(render::answer_sentences(report))},
+                       {"next_step", render::without_backticks(render::next_step_after(report))},
                        {"simulated", render::is_simulated(report)},
                        {"changes", report.changes},
                        {"load", load_json(comparison.load)},
@@ -85,7 +86,8 @@ Json report_object(const model::Report& report) {
                          {"after", window_json(comparison.after, comparison.data_after)}}}});
   for (const auto& confounder : comparison.confounders) {
     document["confounders"].push_back(confounder.name());
-    document["confounder_texts"][confounder.name()] = render::confounder_sentence(confounder, comparison);
+    document["confounder_texts"][confounder.name()] =
+        render::without_backticks(render::confounder_sentence(confounder, comparison));
   }
   for (const auto& signal : comparison.signals) document["signals"][signal.name()] = signal_json(signal);
   return document;

@@ -2,6 +2,7 @@
 
 #include "exporter/json/comparison.hpp"
 #include "formats/dates.hpp"
+#include "render/document/phrases.hpp"
 #include "render/words/rollout.hpp"
 
 namespace exporter {
@@ -48,8 +49,8 @@ std::string rollout_json(const model::Rollout& rollout) {
   document.update(Json{{"began_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->from)) : Json()},
                        {"last_patched_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->to)) : Json()},
                        {"provisional", rollout.fills_at.has_value()},
-                       {"answer", render::answer_sentences(rollout)},
-                       {"next_step", render::decision_sentences(rollout)},
+                       {"answer", render::without_backticks(render::answer_sentences(rollout))},
+                       {"next_step", render::without_backticks(render::decision_sentences(rollout))},
                        {"caveats", render::caveat_sentences(rollout)},
                        {"changes", rollout.changes},
                        {"groups", Json::array()},

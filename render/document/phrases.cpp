@@ -20,4 +20,11 @@ std::vector<Phrase> phrases_in(std::string_view sentences) {
   return phrases;
 }
 
+std::string without_backticks(std::string_view sentences) {
+  std::string plain;
+  for (const auto& [text, is_command] : phrases_in(sentences))
+    plain += is_command ? text.substr(1, text.size() - 2) : text;
+  return plain;
+}
+
 }  // namespace render
