@@ -186,8 +186,8 @@ std::vector<Advice> advise(const Snapshot& snapshot) {
     }
   }
   std::ranges::move(advise_on_databases(snapshot), std::back_inserter(all));
-  std::ranges::stable_partition(all,
-                                [](const Advice& one) { return one.remedy != Remedy::weigh_defaults_before_guests; });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const Advice& one) { return one.remedy != Remedy::weigh_defaults_before_guests; });
   return all;
 }
 

@@ -67,9 +67,8 @@ std::vector<Booted> followed_to_line(std::size_t count, std::vector<Booted> boot
 // If no boot passes the test, this keeps them all and returns false.
 template <typename Test>
 bool keep_boots_that(std::vector<Booted>& boots, const Test& passes) {
-  const auto failing = std::ranges::stable_partition(boots, passes);
-  if (failing.size() == boots.size()) return false;
-  boots.erase(failing.begin(), failing.end());
+  if (std::ranges::none_of(boots, passes)) return false;
+  std::erase_if(boots, std::not_fn(passes));
   return true;
 }
 

@@ -121,6 +121,21 @@ class ProtectionsByEnding {
   std::deque<std::pair<Booted, Protections>> read_;
 };
 
+// Where the rules do not explain a line that changes, any mechanism of before or after may be on.
+Vulnerabilities flaws_after(const std::map<std::string, std::string>& changed, const BootHost& host,
+                            const PresentBoots& present) {
+  Vulnerabilities flaws;
+  for (const auto& [file, flaw] : host.flaws) {
+    flaws[file] = parse_status(file, changed.contains(file) ? changed.at(file) : flaw.status);
+    if (!changed.contains(file) || !present.unexplained.contains(file)) continue;
+    const auto now = parse_status(file, flaw.status).mechanisms;
+    auto& mechanisms = flaws[file].mechanisms;
+    for (const auto& some : {std::exchange(mechanisms.active, {}), now.active, now.undecided})
+      mechanisms.undecided.insert(some.begin(), some.end());
+  }
+  return flaws;
+}
+
 bool has_smt_off_by_hand(const Booted& booted) { return booted.flags_leave_smt && !booted.smt; }
 
 }  // namespace
@@ -152,18 +167,10 @@ void RebootRules::follow_boots(Reboot& reboot) const {
     }
   }
   for (const auto& [changed, smt, pti] : shown) {
-    Vulnerabilities flaws;
-    for (const auto& [file, flaw] : host_.flaws) {
-      flaws[file] = parse_status(file, changed.contains(file) ? changed.at(file) : flaw.status);
-      if (changed.contains(file) && present_.unexplained.contains(file)) {
-        reboot.changes_unexplained_line = true;
-        const auto now = parse_status(file, flaw.status).mechanisms;
-        auto& mechanisms = flaws[file].mechanisms;
-        for (const auto& some : {std::exchange(mechanisms.active, {}), now.active, now.undecided})
-          mechanisms.undecided.insert(some.begin(), some.end());
-      }
-    }
-    outcomes.add(std::move(flaws), {.hypervisor = host_.processor.hypervisor, .smt = smt, .pti_flag = pti});
+    const auto is_unexplained = [&](const auto& line) { return present_.unexplained.contains(line.first); };
+    if (std::ranges::any_of(changed, is_unexplained)) reboot.changes_unexplained_line = true;
+    outcomes.add(flaws_after(changed, host_, present_),
+                 {.hypervisor = host_.processor.hypervisor, .smt = smt, .pti_flag = pti});
   }
   outcomes.fill(reboot);
   reboot.exposes = weaker.exposure(host_);
