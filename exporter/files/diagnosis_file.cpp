@@ -12,9 +12,9 @@ constexpr int diagnosis_version = 1;
 constexpr double largest_amount = 1e15;
 constexpr double smallest_amount = 1e-15;  // dividing by less could overflow
 
-// Each part's fields are listed once, for writing and for reading alike. `Part` may be const.
-template <typename Part, typename Kind>
-concept Is = std::same_as<std::remove_const_t<Part>, Kind>;
+// Each part's fields are listed once, for writing and for reading alike. `CostPart` may be const.
+template <typename CostPart, typename Kind>
+concept Is = std::same_as<std::remove_const_t<CostPart>, Kind>;
 
 void each_field(Is<model::Estimate> auto& estimate, const auto& visit) {
   visit("value", estimate.value);
@@ -54,9 +54,9 @@ void each_field(Is<model::Timings> auto& timings, const auto& visit) {
   visit("seccomp", timings.seccomp);
 }
 
-template <typename Part>
-requires Is<Part, model::ByThunk<double>> || Is<Part, model::ThunkTrials>
-void each_field(Part& by_thunk, const auto& visit) {
+template <typename CostPart>
+requires Is<CostPart, model::ByThunk<double>> || Is<CostPart, model::ThunkTrials>
+void each_field(CostPart& by_thunk, const auto& visit) {
   for (const auto thunk : base::all_of<model::Thunk>()) visit(std::string{base::name_of(thunk)}, by_thunk[thunk]);
 }
 

@@ -52,8 +52,8 @@ Samples one_each(const Texts& texts) {
 }
 
 // One unlabelled value from a part of the snapshot that may be missing.
-template <typename Part, typename Value>
-Pick one(std::optional<Part> model::Snapshot::*part, Value value) {
+template <typename CostPart, typename Value>
+Pick one(std::optional<CostPart> model::Snapshot::*part, Value value) {
   return [part, value](const model::Snapshot& snapshot) {
     return snapshot.*part ? Samples{{std::optional<double>{std::invoke(value, *(snapshot.*part))}}} : Samples{};
   };

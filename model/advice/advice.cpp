@@ -101,7 +101,7 @@ std::optional<Advice> on_pcid(const Snapshot& snapshot) {
   if (flaws.empty() || !snapshot.processor || snapshot.processor->pcid != false) return std::nullopt;
   Advice advice{Topic::pti_without_pcid, in_guest(snapshot) ? Remedy::expose_pcid : Remedy::newer_cpu, flaws};
   if (was_booted_with(snapshot, "nopcid")) advice.remedy = Remedy::remove_boot_flag;
-  if (const auto& overhead = snapshot.workload.overhead) advice.cost = overhead->by_part.at(Part::tlb_refill);
+  if (const auto& overhead = snapshot.workload.overhead) advice.cost = overhead->by_part.at(CostPart::tlb_refill);
   return advice;
 }
 

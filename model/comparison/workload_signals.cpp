@@ -7,7 +7,7 @@ namespace {
 constexpr std::size_t fewest_bins_after = 3;
 // The interval is at least this many times the host's usual move from one week to the next.
 constexpr double wanders_covered = 2;
-constexpr double widest_telling_interval = 3;  // its high end over its low, as multiples of before
+constexpr double widest_telling_range = 3;  // its high end over its low, as multiples of before
 
 // While the host settles, there are too few hours to say that some of them differ from the rest.
 void name_if_uneven(Comparison& comparison, const Shift& shift, const Change& change) {
@@ -91,7 +91,7 @@ class WorkloadSignals {
 
   // Days that scatter this widely are those of work that comes and goes in long spells. Two weeks show too few of them.
   void doubt_if_erratic(Change& change, const Change& by_scatter_alone) {
-    const bool is_wide = 1 + by_scatter_alone.high > widest_telling_interval * (1 + by_scatter_alone.low);
+    const bool is_wide = 1 + by_scatter_alone.high > widest_telling_range * (1 + by_scatter_alone.low);
     if (!is_wide || (change.low <= 0 && change.high >= 0)) return;
     std::tie(change.low, change.high) = std::pair{std::min(change.low, 0.0), std::max(change.high, 0.0)};
     add_once(cause::Erratic{});

@@ -7,13 +7,13 @@ namespace {
 
 Estimate amount_of(const Term& term, const Amounts& amounts) {
   switch (term.part) {
-    case Part::entry_and_exit:
+    case CostPart::entry_and_exit:
       return term.charge.paid_on == PaidOn::system_call ? amounts.calls : amounts.calls + amounts.other_entries;
-    case Part::tlb_refill:
+    case CostPart::tlb_refill:
       return amounts.refills;
-    case Part::context_switch:
+    case CostPart::context_switch:
       return amounts.context_switches;
-    case Part::kernel_code:
+    case CostPart::kernel_code:
       break;
   }
   return amounts.kernel_code_seconds;
@@ -28,7 +28,7 @@ Demand Demand::from(const Share& share, Seconds elapsed, Seconds busy) {
     // No term can be more than its whole part, which has been held to the time that there is.
     const auto cost = independent_product(amount_of(term, share.amounts), term.charge.amount);
     paid.all = paid.all + at_most(cost, share.by_part.at(term.part).high);
-    if (term.part == Part::kernel_code) paid.in_kernel_code += term.ratio();
+    if (term.part == CostPart::kernel_code) paid.in_kernel_code += term.ratio();
   }
   return demand;
 }

@@ -13,12 +13,12 @@ constexpr double most_certain_refill_share = 1.0 / 8;
 constexpr double most_code_share = 0.95;
 
 struct Bill {
-  std::map<Part, Estimate> seconds;
+  std::map<CostPart, Estimate> seconds;
   std::vector<Term> terms;  // their amounts are not yet for each second
   Amounts amounts;
 
   // Where the part was capped, its terms shrink with it.
-  void add(Part part, const Estimate& paid, std::vector<Term> more) {
+  void add(CostPart part, const Estimate& paid, std::vector<Term> more) {
     seconds[part] = seconds[part] + paid;
     double sum = 0;
     for (const auto& term : more) sum += term.ratio();
@@ -42,7 +42,7 @@ struct Bill {
   }
 };
 
-std::vector<Term> terms_of(Part part, const Price& price, double amount) {
+std::vector<Term> terms_of(CostPart part, const Price& price, double amount) {
   std::vector<Term> terms;
   terms.reserve(price.charges.size());
   for (const auto& charge : price.charges) terms.push_back({part, charge, amount});
@@ -50,7 +50,7 @@ std::vector<Term> terms_of(Part part, const Price& price, double amount) {
 }
 
 void add_entries(Bill& bill, const Usage& usage, const Estimate& others, const Price& price) {
-  auto terms = terms_of(Part::entry_and_exit, price, usage.calls.value + others.value);
+  auto terms = terms_of(CostPart::entry_and_exit, price, usage.calls.value + others.value);
   double on_calls_only = 0;
   for (auto& term : terms) {
     if (term.charge.paid_on != PaidOn::system_call || price.amount.value <= 0) continue;
@@ -58,7 +58,7 @@ void add_entries(Bill& bill, const Usage& usage, const Estimate& others, const P
     on_calls_only += term.charge.amount.value / price.amount.value;
   }
   const auto entries = usage.calls + others * std::max(1 - on_calls_only, 0.0);
-  bill.add(Part::entry_and_exit, at_most(independent_product(entries, price.amount), usage.busy.count()),
+  bill.add(CostPart::entry_and_exit, at_most(independent_product(entries, price.amount), usage.busy.count()),
            std::move(terms));
 }
 
@@ -73,14 +73,14 @@ void add_usage(Bill& bill, const Usage& usage, const Prices& prices) {
   auto refill = at_most(independent_product(refills, prices.refill.amount), usage.user.count());
   refill.value = std::min(refill.value, usage.user.count() * most_refill_share);
   refill.low = std::min(refill.low, usage.user.count() * most_certain_refill_share);
-  bill.add(Part::tlb_refill, refill, terms_of(Part::tlb_refill, prices.refill, refills.value));
+  bill.add(CostPart::tlb_refill, refill, terms_of(CostPart::tlb_refill, prices.refill, refills.value));
 
-  bill.add(Part::context_switch, independent_product(prices.context_switch.amount, usage.context_switches),
-           terms_of(Part::context_switch, prices.context_switch, usage.context_switches.value));
+  bill.add(CostPart::context_switch, independent_product(prices.context_switch.amount, usage.context_switches),
+           terms_of(CostPart::context_switch, prices.context_switch, usage.context_switches.value));
   const auto& code = usage.kernel_code_seconds;
   auto slower = independent_product(code, at_most(usage.code_price.amount, most_code_share));
   slower.high = std::min(slower.high, code.high);
-  bill.add(Part::kernel_code, slower, terms_of(Part::kernel_code, usage.code_price, code.value));
+  bill.add(CostPart::kernel_code, slower, terms_of(CostPart::kernel_code, usage.code_price, code.value));
 }
 
 }  // namespace

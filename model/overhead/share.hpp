@@ -11,18 +11,18 @@
 namespace model {
 
 // Where the cost is paid.
-enum class Part { entry_and_exit, tlb_refill, context_switch, kernel_code };
-constexpr auto names_of(Part /*tag*/) {
-  using enum Part;
-  return std::to_array<base::Named<Part>>({{entry_and_exit, "entry_and_exit"},
-                                           {tlb_refill, "tlb_refill"},
-                                           {context_switch, "context_switch"},
-                                           {kernel_code, "kernel_code"}});
+enum class CostPart { entry_and_exit, tlb_refill, context_switch, kernel_code };
+constexpr auto names_of(CostPart /*tag*/) {
+  using enum CostPart;
+  return std::to_array<base::Named<CostPart>>({{entry_and_exit, "entry_and_exit"},
+                                               {tlb_refill, "tlb_refill"},
+                                               {context_switch, "context_switch"},
+                                               {kernel_code, "kernel_code"}});
 }
 
 // One line of the sum: an amount of work for each second of CPU time, and a price for each unit of it.
 struct Term {
-  Part part{};
+  CostPart part{};
   Charge charge;  // in seconds, or as a share of kernel code
   double amount = 0;
 
@@ -54,7 +54,7 @@ struct Amounts {
 // The mitigations' share of some busy CPU time.
 struct Share {
   Estimate ratio;
-  std::map<Part, Estimate> by_part;
+  std::map<CostPart, Estimate> by_part;
   std::map<std::string, double> by_mechanism;
   std::map<Source, double> by_source;
   std::vector<Term> terms;

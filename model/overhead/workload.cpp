@@ -7,7 +7,7 @@ namespace model {
 namespace {
 
 constexpr double lightly_loaded_cpus = 0.25;
-constexpr double widest_useful_interval = 4;
+constexpr double widest_useful_range = 4;
 
 std::string why_no_prices(const Snapshot& snapshot) {
   if (!snapshot.defences) return "the kernel does not say which mitigations are on";
@@ -44,7 +44,7 @@ bool is_too_idle(const Workload& workload) {
 }  // namespace
 
 bool does_too_little(double busy_cores, const std::optional<Estimate>& overhead) {
-  return busy_cores < lightly_loaded_cpus && (!overhead || overhead->high > widest_useful_interval * overhead->low);
+  return busy_cores < lightly_loaded_cpus && (!overhead || overhead->high > widest_useful_range * overhead->low);
 }
 
 void assess_workload(Snapshot& snapshot) {
@@ -67,7 +67,7 @@ void assess_workload(Snapshot& snapshot) {
     workload.would_narrow = ways_to_narrow(snapshot);
   } else {
     workload.overhead.emplace();  // with nothing on, the answer needs no timing
-    for (const auto part : base::all_of<Part>()) workload.overhead->by_part[part];
+    for (const auto part : base::all_of<CostPart>()) workload.overhead->by_part[part];
     for (const auto source : base::all_of<Source>()) workload.overhead->by_source[source];
   }
   if (workload.prices && !is_free && is_too_idle(workload)) workload.typical = typical_share(*workload.prices);

@@ -96,14 +96,14 @@ std::vector<std::string> forecast_lead(const model::Forecast& forecast) {
     lead.push_back(fmt::format("All that follows is for the other host, which has {}.", forecast.other_cpu));
     if (shown) {
       lead.back() +=
-          fmt::format(" There the mitigations would take {} of the CPU time.", interval_text(shown->overhead));
+          fmt::format(" There the mitigations would take {} of the CPU time.", text_with_range(shown->overhead));
       if (!forecast.unpriced.empty()) {
         lead.back() +=
             fmt::format(" That leaves out {}, for which there is no price.", unpriced_text(forecast.unpriced));
       }
     }
     if (forecast.overhead_here && !forecast.typical)
-      lead.back() += fmt::format(" Here they take {}.", interval_text(*forecast.overhead_here));
+      lead.back() += fmt::format(" Here they take {}.", text_with_range(*forecast.overhead_here));
   }
   if (const auto& present = forecast.exposed_by_present_flags; !present.is_proven_none()) {
     const auto flags = base::join(forecast.boot_flags, " ");

@@ -75,7 +75,7 @@ Document epochs_document(const model::History& history, const std::optional<mode
   for (std::size_t index = 0; index < figures.size(); ++index) {
     if (const auto& overhead = figures[index].overhead) {
       blocks.emplace_back(Paragraph{
-          fmt::format("In epoch {}, the overhead was {} of busy CPU time.", index + 1, interval_text(*overhead))});
+          fmt::format("In epoch {}, the overhead was {} of busy CPU time.", index + 1, text_with_range(*overhead))});
     }
   }
   if (const auto table = figures_table(figures, load, baseline); table.columns.size() > 1) {

@@ -65,7 +65,7 @@ Passage groups_of(const model::Rollout& rollout) {
                                                   {std::to_string(group.controls)}});
     for (const auto& [series, overall] : rollout.outcome.signals) {
       const auto change = group.signals.contains(series) ? group.signals.at(series).change : std::nullopt;
-      row.push_back({change ? interval_text(*change) : "-"});
+      row.push_back({change ? text_with_range(*change) : "-"});
     }
   }
   return {"Groups",

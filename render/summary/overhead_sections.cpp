@@ -95,7 +95,7 @@ void add_typical(Section& section, const model::Share& typical) {
   section.rows.push_back(
       {"If it were busy",
        fmt::format("A typical busy database would lose {} of its CPU time here. That is not this host's own work.",
-                   interval_text(typical.ratio))});
+                   text_with_range(typical.ratio))});
 }
 
 void add_what_is_left_out(Section& section, const model::Workload& workload) {

@@ -18,16 +18,17 @@ bool costs_something(const model::Advice& advice) { return advice.cost && advice
 
 // The wording takes the rate and the size.
 std::string pattern_finding(const model::Advice& advice, fmt::format_string<std::string, double> wording) {
-  return fmt::format(
-      "{} {}{}", source_title(advice.subjects.front()),
-      fmt::format(wording, rough_count_text(advice.pattern->per_second), double{advice.pattern->size}),
-      costs_something(advice) ? fmt::format(" Mitigations take {} of its CPU time.", interval_text(*advice.cost)) : "");
+  return fmt::format("{} {}{}", source_title(advice.subjects.front()),
+                     fmt::format(wording, rough_count_text(advice.pattern->per_second), double{advice.pattern->size}),
+                     costs_something(advice)
+                         ? fmt::format(" Mitigations take {} of its CPU time.", text_with_range(*advice.cost))
+                         : "");
 }
 
 std::string finding(const model::Advice& advice) {
   const auto flaws = flaw_names_of_files(advice.subjects);
   const auto cost = [&](std::string_view what) {
-    return costs_something(advice) ? fmt::format(" {} {} of busy CPU time.", what, interval_text(*advice.cost)) : "";
+    return costs_something(advice) ? fmt::format(" {} {} of busy CPU time.", what, text_with_range(*advice.cost)) : "";
   };
   switch (advice.topic) {
     case Topic::open_flaws:
@@ -55,7 +56,7 @@ std::string finding(const model::Advice& advice) {
           "{} makes about {} system calls for each second of CPU time, and loses {} of that time on "
           "entering and leaving the kernel.",
           advice.subjects.empty() ? "The command" : advice.subjects.front(),
-          rough_count_text(*advice.calls_per_cpu_second), interval_text(*advice.cost));
+          rough_count_text(*advice.calls_per_cpu_second), text_with_range(*advice.cost));
     case Topic::many_connections:
       return pattern_finding(
           advice, "starts a process for about {} new connections a second, with {:.1f} transactions for each.");

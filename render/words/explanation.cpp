@@ -13,10 +13,11 @@ namespace {
 
 std::string product_text(const model::Term& term) {
   const double price = term.charge.amount.value;
-  if (term.part == model::Part::kernel_code)
+  if (term.part == model::CostPart::kernel_code)
     return fmt::format("{:.3g} s of kernel code x {:.3g}%", term.amount, 100 * price);
   std::string_view unit = term.charge.paid_on == model::PaidOn::system_call ? "system calls" : "entries";
-  if (term.part != model::Part::entry_and_exit) unit = term.part == model::Part::tlb_refill ? "refills" : "switches";
+  if (term.part != model::CostPart::entry_and_exit)
+    unit = term.part == model::CostPart::tlb_refill ? "refills" : "switches";
   return fmt::format("{} {} x {}", count_text(term.amount), unit, duration_text(price));
 }
 
@@ -39,12 +40,12 @@ std::string as_sentence(std::string clause) {
   return clause + ".";
 }
 
-std::string_view part_words(model::Part part) {
-  using enum model::Part;
-  static const std::map<model::Part, std::string_view> words{{entry_and_exit, "kernel entry and exit"},
-                                                             {tlb_refill, "TLB refills"},
-                                                             {context_switch, "context switches"},
-                                                             {kernel_code, "slower kernel code"}};
+std::string_view part_words(model::CostPart part) {
+  using enum model::CostPart;
+  static const std::map<model::CostPart, std::string_view> words{{entry_and_exit, "kernel entry and exit"},
+                                                                 {tlb_refill, "TLB refills"},
+                                                                 {context_switch, "context switches"},
+                                                                 {kernel_code, "slower kernel code"}};
   return words.at(part);
 }
 
@@ -70,7 +71,7 @@ Document explanation_of(const model::Snapshot& snapshot) {
   const model::Share& share = workload.overhead ? *workload.overhead : *workload.typical;
   Passage sum;
   for (const auto& [part, ratio] : share.by_part) {
-    Section section{fmt::format("Lost to {}: {}", part_words(part), interval_text(ratio))};
+    Section section{fmt::format("Lost to {}: {}", part_words(part), text_with_range(ratio))};
     for (const auto& term : share.terms) {
       if (term.part == part && term.ratio() > 0) add_term(section, term, snapshot);
     }

@@ -8,7 +8,7 @@ namespace render {
 // The model's reason, such as "the host is idle", with a capital and a full stop.
 std::string as_sentence(std::string clause);
 
-std::string_view part_words(model::Part part);
+std::string_view part_words(model::CostPart part);
 std::string_view source_words(model::Source source);
 
 // The flaws whose lines ask for what is charged.

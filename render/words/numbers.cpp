@@ -31,7 +31,7 @@ std::string rough_count_text(double count) {
   return count_text(std::round(count / unit) * unit);
 }
 
-std::string interval_text(const model::Estimate& ratio) {
+std::string text_with_range(const model::Estimate& ratio) {
   return fmt::format("{} ({} to {})", percent_text(ratio.value), percent_text(ratio.low), percent_text(ratio.high));
 }
 

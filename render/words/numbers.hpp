@@ -14,7 +14,7 @@ std::string duration_text(double seconds);                      // "412 ns", "1.
 std::string percent_text(double ratio);                         // "7.1%", "64%"
 std::string count_text(double count);                           // "0.3", "1,481"
 std::string rough_count_text(double count);                     // "1,500"
-std::string interval_text(const model::Estimate& ratio);        // "7.1% (5.0% to 10%)"
+std::string text_with_range(const model::Estimate& ratio);      // "7.1% (5.0% to 10%)"
 std::string change_text(double ratio);                          // "+7.1%", "-12%"
 std::string more_or_less_text(double ratio);                    // "7.1% more", "12% less"
 std::string cores_text(double cores);                           // "0.04", "12"

@@ -16,9 +16,9 @@ std::optional<std::string> cost_sentence(const model::Comparison& comparison) {
   const auto& load = comparison.load;
   std::vector<std::string> parts;
   if (const auto& system = comparison.signal(Series::system).change)
-    parts.push_back("system time changed by " + interval_text(*system));
+    parts.push_back("system time changed by " + text_with_range(*system));
   if (const auto& cpu = comparison.signal(Series::cpu).change)
-    parts.push_back((parts.empty() ? "CPU time changed by " : "all CPU time by ") + interval_text(*cpu));
+    parts.push_back((parts.empty() ? "CPU time changed by " : "all CPU time by ") + text_with_range(*cpu));
   if (parts.empty()) return std::nullopt;
   std::string lead = "At equal load";
   if (comparison.is_by_transaction) lead = "For each " + one_of(load ? load->unit : model::Unit::transactions);
@@ -33,12 +33,12 @@ std::optional<std::string> throughput_sentence(const model::Comparison& comparis
   if (!change || !comparison.busy_hours) return std::nullopt;
   const auto rate = rate_words(comparison.load);
   if (comparison.tps_decides)
-    return fmt::format("The host has no CPU time to spare, and its {} changed by {}.", rate, interval_text(*change));
+    return fmt::format("The host has no CPU time to spare, and its {} changed by {}.", rate, text_with_range(*change));
   const auto [cpu_percent, tps] = *comparison.busy_hours;
   return fmt::format(
       "In busy hours, {} of the host's CPU time used to give {} {}, and now gives about {}. So headroom changed by {}.",
       value_text(Series::cpu, cpu_percent), count_text(tps), rate, count_text(tps * (1 + change->value)),
-      interval_text(*change));
+      text_with_range(*change));
 }
 
 std::optional<std::string> wander_sentence(const model::Comparison& comparison) {
@@ -67,7 +67,7 @@ std::string range_text(const model::Change& change) {
   return change_text(change.low) + " to " + change_text(change.high);
 }
 
-std::string interval_text(const model::Change& change) {
+std::string text_with_range(const model::Change& change) {
   return fmt::format("{} ({})", change_text(change.value), range_text(change));
 }
 

@@ -7,7 +7,7 @@
 namespace render {
 
 std::string range_text(const model::Change& change);             // "+6.0% to +14%"
-std::string interval_text(const model::Change& change);          // "+10% (+6.0% to +14%)"
+std::string text_with_range(const model::Change& change);        // "+10% (+6.0% to +14%)"
 std::string_view measure_words(const model::SeriesKey& series);  // "system time", of a series that can decide
 std::string signal_label(const model::SeriesKey& series, const std::optional<model::Load>& load);
 // With its unit. "-" where it is not known.

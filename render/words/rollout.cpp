@@ -109,18 +109,18 @@ std::string answer_sentences(const model::Rollout& rollout) {
   if (outcome.decision == Decision::hold && signal.verdict != model::Verdict::regression) {
     return fmt::format(
         "The patch makes the same work cost more on some of the hosts. Over all of them, {} changed by {}.", measure,
-        interval_text(change));
+        text_with_range(change));
   }
   if (!has_moved && rollout.input.is_partial()) {
     return fmt::format(
         "The data put the change in the {} that the same work takes at {}, but a cost may hide in what they lack.",
-        measure, interval_text(change));
+        measure, text_with_range(change));
   }
   if (!has_moved) {
     return fmt::format(
         "The patch changed the {} that the same work takes by {}. That is too small, or too uncertain, to call a "
         "regression.",
-        measure, interval_text(change));
+        measure, text_with_range(change));
   }
   auto text = fmt::format("The same work takes {} {} on the patched hosts, against the unpatched ones ({}).",
                           more_or_less_text(change.value), measure, range_text(change));
@@ -177,7 +177,7 @@ std::vector<std::string> finding_sentences(const model::Rollout& rollout) {
       sentences.push_back(
           fmt::format("{} at equal load changed by {} against the controls. The controls themselves changed by "
                       "{}, which is not blamed on the patch.",
-                      label, interval_text(*signal.change), change_text(signal.shared.value_or(0))));
+                      label, text_with_range(*signal.change), change_text(signal.shared.value_or(0))));
     } else {
       sentences.push_back(fmt::format("{} at equal load changed by about {} on the patched hosts, from whatever cause.",
                                       label, change_text(signal.own.value_or(0))));

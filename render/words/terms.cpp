@@ -47,12 +47,12 @@ std::string_view mechanism_meaning(std::string_view mechanism) {
   return known ? meaning_in(meanings, *known) : std::string_view{};
 }
 
-std::string_view part_meaning(model::Part part) {
-  using enum model::Part;
-  static const Meanings<model::Part> meanings{{entry_and_exit, "each system call, fault or interrupt"},
-                                              {tlb_refill, "looking memory addresses up again after a call"},
-                                              {context_switch, "each change from one process to another"},
-                                              {kernel_code, "all the work that the kernel does"}};
+std::string_view part_meaning(model::CostPart part) {
+  using enum model::CostPart;
+  static const Meanings<model::CostPart> meanings{{entry_and_exit, "each system call, fault or interrupt"},
+                                                  {tlb_refill, "looking memory addresses up again after a call"},
+                                                  {context_switch, "each change from one process to another"},
+                                                  {kernel_code, "all the work that the kernel does"}};
   return meaning_in(meanings, part);
 }
 

@@ -16,7 +16,7 @@ std::string flaw_names_of_files(std::vector<std::string> files);
 
 // What it does, as in "clears the CPU's buffers on leaving the kernel".
 std::string_view mechanism_meaning(std::string_view mechanism);
-std::string_view part_meaning(model::Part part);
+std::string_view part_meaning(model::CostPart part);
 std::string_view source_meaning(model::Source source);
 
 // These are sentences.

@@ -97,11 +97,11 @@ std::string outcome_sentence(const model::Report& report) {
   const auto& change = signal->change.value();
   if (report.input.is_partial()) {
     return fmt::format("The data put the change in {} at {}, but a cost may hide in what they lack.",
-                       measure_words(signal->series), interval_text(change));
+                       measure_words(signal->series), text_with_range(change));
   }
   if (signal->verdict == model::Verdict::unchanged) {
     return fmt::format("Any change in {} is under {}. The best estimate is {}.", measure_words(signal->series),
-                       percent_text(model::ruled_out_by_unchanged), interval_text(change));
+                       percent_text(model::ruled_out_by_unchanged), text_with_range(change));
   }
   return fmt::format("The change in {} could be anything from {}.", measure_words(signal->series), range_text(change));
 }

@@ -65,7 +65,7 @@ void serve(const std::vector<std::string>& arguments) {
       host.profile = profile_of({{"kernel", std::exchange(tally, {})}});
       host.profile->datagrams = datagrams;
       host.profile->thunk_trials = trials;
-      const auto [value, low, high] = host.overhead().by_part.at(model::Part::kernel_code);
+      const auto [value, low, high] = host.overhead().by_part.at(model::CostPart::kernel_code);
       std::cout << value << ' ' << low << ' ' << high;
     }
   }

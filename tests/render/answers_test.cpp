@@ -109,7 +109,7 @@ TEST_CASE("the remainder of the services comes last, however large, and is calle
 
 TEST_CASE("every mechanism, part and basis has its explanation") {
   for (const auto one : base::all_of<model::Mechanism>()) CHECK(!render::mechanism_meaning(base::name_of(one)).empty());
-  for (const auto one : base::all_of<model::Part>()) CHECK(!render::part_meaning(one).empty());
+  for (const auto one : base::all_of<model::CostPart>()) CHECK(!render::part_meaning(one).empty());
   for (const auto one : base::all_of<model::Basis>()) CHECK(!render::basis_meaning(one).empty());
 }
 

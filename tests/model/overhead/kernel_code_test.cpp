@@ -34,7 +34,7 @@ TEST_CASE_METHOD(SafeRetHost, "kernel code is slowed by how often it returns, on
   CHECK(found.kernel_code_slow_down->value == Approx(0.25).margin(0.003));
   CHECK(found.kernel_code_slow_down->high < 2.2 * found.kernel_code_slow_down->low);
   CHECK(found.by_source.at(model::Source::this_host) == Approx(found.ratio.value).epsilon(0.01));
-  CHECK(found.by_part.at(model::Part::entry_and_exit).value == Approx(0.1 * 8 * 10 / 400).epsilon(0.01));
+  CHECK(found.by_part.at(model::CostPart::entry_and_exit).value == Approx(0.1 * 8 * 10 / 400).epsilon(0.01));
   CHECK_FALSE(watch().cost_of("syscall")->microarchitecture);
   CHECK(watch().cost_of("syscall")->floor_seconds.value == Approx(320e-9));
 }

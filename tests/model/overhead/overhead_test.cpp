@@ -4,7 +4,7 @@
 
 namespace {
 
-using model::Part;
+using model::CostPart;
 using Names = std::set<std::string>;
 
 struct CalibratedHost : PretendHost {
@@ -28,8 +28,8 @@ TEST_CASE_METHOD(CalibratedHost, "the overhead is each part's time by the share 
   const auto found = overhead();
   CHECK(found.basis == model::Basis::calibrated);
   CHECK(found.method == model::Method::profiler);
-  CHECK(found.by_part.at(Part::entry_and_exit).value == Approx(0.1 * 0.75).epsilon(0.01));
-  CHECK(found.by_part.at(Part::kernel_code).value == Approx(0.3 * 0.2).epsilon(0.01));
+  CHECK(found.by_part.at(CostPart::entry_and_exit).value == Approx(0.1 * 0.75).epsilon(0.01));
+  CHECK(found.by_part.at(CostPart::kernel_code).value == Approx(0.3 * 0.2).epsilon(0.01));
   CHECK(found.ratio.value == Approx(0.135).epsilon(0.01));
   CHECK(found.syscall_boundary_ratio == Approx(0.09));
   CHECK(found.kernel_ratio == Approx(0.4));
@@ -53,19 +53,19 @@ TEST_CASE_METHOD(CalibratedHost, "copying is kernel time that no mitigation slow
 
 TEST_CASE_METHOD(CalibratedHost, "TLB refills are charged to sprawling code, not to a tight loop") {
   probes.probes["tlb_refill"].by_core_type = {steady(200)};
-  CHECK(overhead().by_part.at(Part::tlb_refill).value == Approx(0.05).epsilon(0.05));
+  CHECK(overhead().by_part.at(CostPart::tlb_refill).value == Approx(0.05).epsilon(0.05));
   profile = profile_of({{"postgres", database_tally(5000)}, {"loop", computing_tally(5000)}});
-  CHECK(overhead().by_part.at(Part::tlb_refill).value == Approx(0.025).epsilon(0.1));
+  CHECK(overhead().by_part.at(CostPart::tlb_refill).value == Approx(0.025).epsilon(0.1));
   auto loop = null_call_tally(1000);
   profile = profile_of({{"loop", loop += computing_tally(9000)}});
-  CHECK(overhead().by_part.at(Part::tlb_refill).value == 0);
-  CHECK(overhead().by_part.at(Part::tlb_refill).high > 0.04);
+  CHECK(overhead().by_part.at(CostPart::tlb_refill).value == 0);
+  CHECK(overhead().by_part.at(CostPart::tlb_refill).high > 0.04);
 }
 
 TEST_CASE_METHOD(CalibratedHost, "faults pay for entering the kernel, and so do interrupts of user code") {
   profile = profile_of({{"compiler", computing_tally(10000)}});
   events = {{model::Event::page_fault, 1000000}, {model::Event::interrupt, 2000000}};
-  CHECK(overhead().by_part.at(Part::entry_and_exit).value == Approx(2e6 * 300e-9 / 10).epsilon(0.01));
+  CHECK(overhead().by_part.at(CostPart::entry_and_exit).value == Approx(2e6 * 300e-9 / 10).epsilon(0.01));
 }
 
 TEST_CASE_METHOD(CalibratedHost, "a context switch pays for what it takes beyond the slow-down of its code") {
@@ -84,8 +84,8 @@ TEST_CASE_METHOD(CalibratedHost, "the reference follows this host's clock") {
 TEST_CASE_METHOD(CalibratedHost, "a difference from another kernel counts only as far as the mechanisms explain") {
   const auto alike = overhead();
   references[0].kernel = "5.10.0";
-  CHECK(overhead().by_part.at(Part::kernel_code).value == Approx(0.3 * 0.05).epsilon(0.01));
-  CHECK(overhead().by_part.at(Part::kernel_code).high > alike.by_part.at(Part::kernel_code).value);
+  CHECK(overhead().by_part.at(CostPart::kernel_code).value == Approx(0.3 * 0.05).epsilon(0.01));
+  CHECK(overhead().by_part.at(CostPart::kernel_code).high > alike.by_part.at(CostPart::kernel_code).value);
 }
 
 TEST_CASE_METHOD(CalibratedHost, "only a reference from the same model of CPU is used") {
@@ -101,7 +101,7 @@ TEST_CASE_METHOD(CalibratedHost, "only a reference from the same model of CPU is
 
 TEST_CASE_METHOD(CalibratedHost, "a reference that is slower than this host does not make its mitigations free") {
   references[0].probes["tcp_round_trip"] = steady(20000);
-  CHECK(overhead().by_part.at(Part::kernel_code).value > 0);
+  CHECK(overhead().by_part.at(CostPart::kernel_code).value > 0);
   CHECK_FALSE(watch().cost_of("tcp_round_trip")->overhead);
   references[0].probes["syscall"] = steady(450);
   CHECK(overhead().basis == model::Basis::modelled);
@@ -117,13 +117,13 @@ TEST_CASE_METHOD(CalibratedHost, "a slight mechanism does not explain a large di
 TEST_CASE_METHOD(CalibratedHost, "the quiet cost is read by its own clock") {
   auto& idle_canary = references[0].probes["syscall"] = timing(300, 100, 1);
   idle_canary.quiet_cycle = steady(100).cycle;
-  CHECK(overhead().by_part.at(Part::entry_and_exit).value == Approx(0.075).epsilon(0.01));
+  CHECK(overhead().by_part.at(CostPart::entry_and_exit).value == Approx(0.075).epsilon(0.01));
 }
 
 TEST_CASE_METHOD(CalibratedHost, "no samples at the boundary are no calls, and only the top allows for some") {
   profile = profile_of({{"a", computing_tally(30)}, {"b", computing_tally(30)}});
   CHECK(overhead().calls_per_cpu_second == 0);
-  CHECK(overhead().by_part.at(Part::entry_and_exit).high > 0.05);
+  CHECK(overhead().by_part.at(CostPart::entry_and_exit).high > 0.05);
   CHECK(overhead().ratio.value > 0);
   CHECK(watch().advice.empty());
 }
@@ -264,7 +264,7 @@ TEST_CASE_METHOD(PretendHost, "another architecture has a figure only with a ref
   CHECK(watch().workload.unpriced.empty());
 
   references[0].probes.erase("tcp_round_trip");
-  CHECK(overhead().by_part.at(Part::kernel_code).high > 0.1);
+  CHECK(overhead().by_part.at(CostPart::kernel_code).high > 0.1);
   CHECK(watch().workload.unpriced == Names{"kernel_code"});
 }
 
