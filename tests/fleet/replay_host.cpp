@@ -1,5 +1,5 @@
 // Runs a made-up host through the exporter's own model and metric table, and prints each step's scrape.
-// Each line of input is one Step; tests/integration/fleet.py writes them.
+// Each line of input is one Step; tests/harness/fleet.py writes them.
 #include <iomanip>
 #include <iostream>
 #include <utility>

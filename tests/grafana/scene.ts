@@ -1,4 +1,4 @@
-// What tests/integration/grafana.py hands to the page: a dashboard, and Prometheus's answers to its queries.
+// What tests/harness/grafana.py hands to the page: a dashboard, and Prometheus's answers to its queries.
 import type { DataTransformerConfig, FieldConfigSource, ReduceDataOptions } from "@grafana/data";
 import type * as schema from "@grafana/schema";
 
