@@ -1,5 +1,8 @@
 #include "evidence/prometheus/host_series.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/text.hpp"
 #include "evidence/prometheus/selector.hpp"
 #include "model/counters/disk_names.hpp"
@@ -7,7 +10,32 @@
 namespace evidence {
 namespace {
 
-constexpr auto part_label = "mitigation_part";
+std::optional<double> value_at(base::Date date, const PrometheusApi::Points& points) {
+  const auto found = std::ranges::lower_bound(points, date, {}, &PrometheusApi::Points::value_type::first);
+  return found != points.end() && found->first == date ? std::optional{found->second} : std::nullopt;
+}
+
+// Of all the modes at that time, which holds when CPUs come or go. Where an answer lacks one of them, the others would
+// seem too large, so the share is not known. Only steal may be missing, as some kernels have none.
+PrometheusApi::Matrix in_percent(Part part, const std::map<Part, PrometheusApi::Matrix>& seconds) {
+  static const PrometheusApi::Points none;
+  PrometheusApi::Matrix shares;
+  for (const auto& [labels, points] : seconds.at(part)) {
+    std::vector<std::pair<Part, const PrometheusApi::Points*>> modes;
+    modes.reserve(seconds.size());
+    for (const auto& [mode, matrix] : seconds)
+      modes.emplace_back(mode, matrix.contains(labels) ? &matrix.at(labels) : &none);
+    PrometheusApi::Points known;
+    for (const auto& [date, value] : points) {
+      double whole = 0;
+      for (const auto& [mode, others] : modes)
+        whole += value_at(date, *others).value_or(mode == Part::steal ? 0 : std::nan(""));
+      if (whole > 0) known.emplace_back(date, 100 * value / whole);
+    }
+    if (!known.empty()) shares[labels] = std::move(known);
+  }
+  return shares;
+}
 
 class HostSeriesReader {
  public:
@@ -18,34 +46,22 @@ class HostSeriesReader {
         batch_{batch},
         matchers_{targets.own_series(batch)} {}
 
-  // Each mode is taken as a share of all of them at that time, which holds when CPUs come or go.
   void read_cpu_time() const {
-    const std::map<Part, std::string_view> modes{
-        {Part::system, "system|irq|softirq"}, {Part::user, exporter_.user_modes}, {Part::steal, "steal"}};
-    const auto matrix = sampling_.of([&](const std::string& range) {
-      auto query = fmt::format("sum by ({},mode) (rate({}{{{}}}{}))", targets_.host_labels(), exporter_.cpu_seconds,
-                               matchers_, range);
-      for (const auto& [part, pattern] : modes)
-        query = fmt::format(R"(label_replace({}, "{}", "{}", "mode", "{}"))", query, part_label, base::name_of(part),
-                            pattern);
-      return fmt::format("sum without (mode) ({})", query);
-    });
-
-    std::map<Labels, std::map<base::Date, double>> wholes;
-    for (const auto& [labels, points] : matrix) {
-      auto& whole = wholes[target_of(labels)];
-      for (const auto& [date, seconds] : points) whole[date] += seconds;
+    const std::map<Part, std::string_view> modes{{Part::system, "system|irq|softirq"},
+                                                 {Part::user, exporter_.user_modes},
+                                                 {Part::steal, "steal"},
+                                                 {Part::idle, "idle|iowait"}};
+    const auto series_of = [&](Part part, const std::string& matchers) {
+      return fmt::format(R"({}{{{}mode=~"{}"}})", exporter_.cpu_seconds, matchers, modes.at(part));
+    };
+    std::map<Part, PrometheusApi::Matrix> seconds;
+    for (const auto& mode : modes) {
+      seconds[mode.first] = sampling_.of([&](const std::string& range) {
+        return fmt::format("sum by ({}) (rate({}{}))", targets_.host_labels(), series_of(mode.first, matchers_), range);
+      });
     }
-    const auto owners = targets_.owners_of(matrix, batch_);
-    for (auto owner = owners.begin(); const auto& [labels, points] : matrix) {
-      auto* const host = *owner++;
-      const auto part = base::named<Part>(label_in(labels, part_label));
-      if (host == nullptr || !part || !modes.contains(*part)) continue;
-      const auto& whole = wholes.at(target_of(labels));
-      auto shares = points;
-      for (auto& [date, value] : shares) value *= 100 / whole.at(date);
-      add(*host, fmt::format(R"({}{{mode=~"{}"}})", exporter_.cpu_seconds, modes.at(*part)), *part, shares);
-    }
+    for (const auto part : {Part::system, Part::user, Part::steal})
+      add(series_of(part, ""), part, in_percent(part, seconds));
   }
 
   void read_cpu_count() const {
@@ -64,9 +80,9 @@ class HostSeriesReader {
     const auto sum_of_rates = [&](const std::array<std::string_view, 2>& metrics, const std::string& range) {
       const auto rate = [&](std::string_view metric) { return fmt::format("rate({}{{{}}}{})", metric, disks, range); };
       // A rate drops the metric's name, so the writes need a label to be told from the reads.
-      const auto writes = metrics[1].empty() ? ""
-                                             : fmt::format(R"( or label_replace({}, "{}", "writes", "", ""))",
-                                                           rate(metrics[1]), part_label);
+      const auto writes = metrics[1].empty()
+                              ? ""
+                              : fmt::format(R"( or label_replace({}, "direction", "write", "", ""))", rate(metrics[1]));
       return fmt::format("sum by ({}) ({}{})", targets_.host_labels(), rate(metrics[0]), writes);
     };
     read(name_of_both(exporter_.disk_operations), Part::iops,
@@ -78,11 +94,6 @@ class HostSeriesReader {
   }
 
  private:
-  static Labels target_of(Labels labels) {
-    labels.erase(part_label);
-    return labels;
-  }
-
   static std::string name_of_both(const std::array<std::string_view, 2>& metrics) {
     return metrics[1].empty() ? std::string{metrics[0]} : fmt::format("{} + {}", metrics[0], metrics[1]);
   }
@@ -99,16 +110,15 @@ class HostSeriesReader {
   }
 
   void read(const std::string& name, Part part, const Sampling::Query& query) const {
-    const auto matrix = sampling_.of(query, Sampling::Times::detailed);
-    const auto owners = targets_.owners_of(matrix, batch_);
-    for (auto owner = owners.begin(); const auto& [labels, points] : matrix) {
-      if (auto* const host = *owner++) add(*host, name, part, points);
-    }
+    add(name, part, sampling_.of(query, Sampling::Times::detailed));
   }
 
-  void add(Host& host, std::string name, Part part, const PrometheusApi::Points& points) const {
+  void add(const std::string& name, Part part, const PrometheusApi::Matrix& matrix) const {
     const Meaning meaning{.part = part, .is_given = true, .cpu_unit = CpuUnit::percent, .load_unit = LoadUnit::rate};
-    sampling_.add(host, {.name = std::move(name), .meaning = meaning}, points);
+    const auto owners = targets_.owners_of(matrix, batch_);
+    for (auto owner = owners.begin(); const auto& [labels, points] : matrix) {
+      if (auto* const host = *owner++) sampling_.add(*host, {.name = name, .meaning = meaning}, points);
+    }
   }
 
   const PrometheusTargets& targets_;
