@@ -27,7 +27,7 @@ base::ParseError unclosed_quote(std::size_t line) {
 // libcsv calls back from C, which an exception must not cross. So it only collects, and the rows are visited after.
 class RowCollector {
  public:
-  RowCollector(char separator, std::size_t lines_read) : line_ended_{lines_read} {
+  explicit RowCollector(char separator) {
     ::csv_init(&parser_, CSV_REPALL_NL);
     ::csv_set_delim(&parser_, static_cast<unsigned char>(separator));
     ::csv_set_blk_size(&parser_, chunk_size);
@@ -101,34 +101,13 @@ class RowCollector {
   std::vector<std::pair<std::size_t, std::size_t>> rows_;  // the line, and the number of cells
   CsvRow row_;
   std::size_t cells_in_row_ = 0;
-  std::size_t line_ended_;
+  std::size_t line_ended_ = 0;
   std::size_t lines_in_cells_ = 0;
   std::size_t unended_ = 0;
   std::optional<std::size_t> overlong_line_;
   int last_ending_ = 0;
   bool has_seen_quote_ = false;
 };
-
-// Takes whole lines off the text, up to the first that needs a parser. Splitting is several times as quick.
-bool visit_plain_lines(std::string_view& text, char separator, CsvRow& row,
-                       const std::function<bool(const CsvRow&)>& visit) {
-  const auto* const first_quote = text.data() + std::min(text.find('"'), text.size());
-  for (auto end = text.find('\n'); end != std::string_view::npos && text.data() + end < first_quote;
-       end = text.find('\n')) {
-    const auto line = text.substr(0, end);
-    if (const auto carriage_return = line.find('\r'); carriage_return < end - 1 && end > 0) break;
-    text.remove_prefix(end + 1);
-    ++row.line;
-    row.cells.clear();
-    for (std::size_t start = 0, at = 0; at <= end; ++at) {
-      if (at < end && line[at] != separator) continue;
-      row.cells.push_back(base::trim(line.substr(start, at - start)));
-      start = at + 1;
-    }
-    if ((row.cells.size() > 1 || !row.cells.front().empty()) && !visit(row)) return false;
-  }
-  return true;
-}
 
 void require_within_limit(std::uintmax_t size) {
   if (size > CsvFile::largest) throw base::ParseError{"it is larger than 4 GiB"};
@@ -190,15 +169,7 @@ std::string CsvFile::chunk_at(std::size_t offset) const {
 
 void CsvFile::each_row(char separator, const std::function<bool(const CsvRow&)>& visit) const {
   auto offset = first_bytes().starts_with(base::byte_order_mark) ? base::byte_order_mark.size() : 0;
-  CsvRow row;
-  for (bool has_read = true; has_read;) {
-    const auto chunk = chunk_at(offset);
-    std::string_view left = chunk;
-    if (!visit_plain_lines(left, separator, row, visit)) return;
-    has_read = left.size() < chunk.size();
-    offset += chunk.size() - left.size();
-  }
-  for (RowCollector collector{separator, row.line};;) {
+  for (RowCollector collector{separator};;) {
     const auto chunk = chunk_at(offset);
     collector.parse(chunk);
     if (!collector.visit_rows(visit) || chunk.empty()) return;

@@ -51,7 +51,8 @@ void read_times(std::string_view text) {
 }
 
 void read_selectors(std::string_view text) {
-  std::vector written{evidence::label_is("instance", text), evidence::label_is_any_of("instance", {std::string{text}}, "(:[0-9]+)?")};
+  std::vector written{evidence::label_is("instance", text),
+                      evidence::label_is_any_of("instance", {std::string{text}}, "(:[0-9]+)?")};
   accepts([&] { written.push_back(evidence::parse_selector(text)); });
   for (const auto& matchers : written) {
     require(evidence::parse_selector(matchers) == matchers, "a selector is matchers and nothing else");
