@@ -13,6 +13,7 @@ namespace evidence {
 namespace {
 
 constexpr std::size_t most_fleet_notes = 10;
+constexpr std::size_t fewest_intervals_to_miss = 6;
 constexpr auto reboot_note =
     "The kernel from before the patch is no longer known, so a reboot was taken for the patch.";
 
@@ -37,7 +38,10 @@ class Gathering {
   template <typename Take>
   void read_signals(const Wanted& wanted, const Take& take) {
     each_batch("series", [&](std::span<Host* const> batch) {
-      for (auto* host : batch) host->series.clear();
+      for (auto* host : batch) {
+        host->series.clear();
+        host->gaps.clear();
+      }
       source_.read_series(batch, wanted);
       for (auto* host : batch) {
         if (auto signals = signals_unless_bad(*host, wanted.grid)) take(*host, std::move(*signals));
@@ -50,10 +54,11 @@ class Gathering {
     std::ranges::copy(source_.gaps(), std::back_inserter(input.gaps));
     if (input.used.empty() || input.used.contains("tps")) return;
     if (const auto flag = source_.load_flag(); !flag.empty()) {
-      throw std::runtime_error{fmt::format("there are no values for {} that belong to {} around the patch", flag,
-                                           question_.is_of_fleet ? "any host by their instance" : "this host")};
+      throw std::runtime_error{fmt::format("there are no values for {} that belong to {} around the patch{}", flag,
+                                           question_.is_of_fleet ? "any host by their instance" : "this host",
+                                           input.is_partial() ? ". " + input.gaps.front() : "")};
     }
-    input.notes.push_back(source_.how_to_name_load());
+    if (!input.is_partial()) input.notes.push_back(source_.how_to_name_load());
   }
 
  private:
@@ -73,6 +78,7 @@ class Gathering {
       auto signals = signals_of(std::move(series), grid);
       std::ranges::move(host.ignored, std::back_inserter(signals.input.ignored));
       std::ranges::move(host.notes, std::back_inserter(signals.input.notes));
+      std::ranges::move(host.gaps, std::back_inserter(signals.input.gaps));
       return signals;
     } catch (const Unclear& question) {
       const auto remedy = source_.how_to_settle(question);
@@ -98,6 +104,21 @@ bool is_kernel_unknown_before(base::Date date, const Host& host) {
   return !host.earlier_boots.empty() && (host.epochs.empty() || date <= host.epochs.front().start);
 }
 
+// Without its load a host is compared by user time, or not at all, and a cost can hide in either.
+void note_lost_load(Signals& signals, const Host& host, base::Date patched_at) {
+  std::size_t with_cpu_time = 0;
+  std::size_t without_load = 0;
+  for (const auto& interval : signals.intervals) {
+    if (interval.start < patched_at || (!interval[model::Series::cpu] && !interval[model::Series::system])) continue;
+    ++with_cpu_time;
+    if (!interval[model::Series::tps]) ++without_load;
+  }
+  if (!signals.input.used.contains("tps") || 2 * without_load <= std::max(with_cpu_time, fewest_intervals_to_miss))
+    return;
+  signals.input.gaps.push_back(fmt::format("The load{} is missing for most of the time since the patch.",
+                                           host.name.empty() ? "" : " of " + formats::in_quotes(host.name)));
+}
+
 Host& only_host_of(std::vector<Host>& hosts, const Source& source) {
   if (hosts.size() == 1) return hosts.front();
   std::vector<std::string> names;
@@ -120,6 +141,7 @@ model::Evidence read_host(Source& source, const Question& question) {
   gathering.read_signals(
       {{{windows.earlier, windows.before, windows.since}, question.settings.bin()}, windows.before.from},
       [&](const Host& /*host*/, Signals signals) {
+        note_lost_load(signals, host, windows.since.from);
         found.intervals = std::move(signals.intervals);
         found.input = std::move(signals.input);
       });
@@ -146,10 +168,11 @@ class FleetInput {
     }
     ignored_.insert(input.ignored.begin(), input.ignored.end());
     if (notes_.size() < most_fleet_notes) notes_.insert(input.notes.begin(), input.notes.end());
+    if (gaps_.size() < most_fleet_notes) gaps_.insert(input.gaps.begin(), input.gaps.end());
   }
 
   [[nodiscard]] model::Input result() const {
-    model::Input input{.notes = {notes_.begin(), notes_.end()}};
+    model::Input input{.notes = {notes_.begin(), notes_.end()}, .gaps = {gaps_.begin(), gaps_.end()}};
     auto ignored = ignored_;
     for (const auto& [signal, names] : used_) {
       input.used[signal] = {names.begin(), names.end()};
@@ -163,6 +186,7 @@ class FleetInput {
   std::map<std::string, std::set<std::string>> used_;
   std::set<std::string> ignored_;
   std::set<std::string> notes_;
+  std::set<std::string> gaps_;
 };
 
 // Where every host has a problem, the fault is the source's.
@@ -175,9 +199,10 @@ void require_usable_host(const std::vector<Host>& hosts) {
 
 // A reboot that may have been a patch spoils the days around it, but only the user's date makes it this rollout's.
 std::optional<model::Span> find_rollout(model::Fleet& fleet, std::vector<Host>& hosts, const Question& question) {
-  for (const auto& host : hosts)
+  for (const auto& host : hosts) {
     fleet.hosts.push_back(
         {host.name, host.group, question.patched_at ? all_epochs_of(host) : host.epochs, host.problem});
+  }
   const auto span = fleet.find_rollout(question.patched_at, question.settings);
   for (std::size_t index = 0; index < hosts.size(); ++index) {
     auto& member = fleet.hosts[index];
@@ -220,6 +245,7 @@ model::Fleet read_fleet(Source& source, const Question& question) {
       member.costs = {signals.intervals, *span, question.settings};
       if (member.patch && is_kernel_unknown_before(*member.patched_at(), host))
         signals.input.notes.emplace_back(reboot_note);
+      if (member.patch) note_lost_load(signals, host, *member.patched_at());
       input.add(signals.input);
     });
     for (std::size_t index = 0; index < hosts.size(); ++index) fleet.hosts[index].problem = hosts[index].problem;

@@ -42,6 +42,7 @@ struct Host {
 
   std::vector<Series> series;  // the likeliest load first
   std::vector<std::string> ignored;
+  std::vector<std::string> gaps;     // sentences on what could not be had of this host
   std::optional<base::Date> latest;  // the end of its data, which may lie past the grid
 };
 

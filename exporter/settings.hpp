@@ -84,8 +84,8 @@ struct Settings {
   model::CompareSettings compare;
 
   ReportFormat report_format{};
-  std::optional<base::Date> patched_at;
   bool fails_on_regression = false;
+  std::optional<base::Date> patched_at;
   std::optional<std::string> group_by;
   evidence::CsvOptions csv;
   evidence::PrometheusOptions prometheus;

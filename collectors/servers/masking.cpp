@@ -31,7 +31,8 @@ auto with_masked_errors(const std::string& password, const Action& action) {
 }  // namespace
 
 Poll connect_masking(const std::string& password, const Connect& connect) {
-  return [password, poll = with_masked_errors(password, connect)] { return with_masked_errors(password, poll); };
+  const Poll poll = with_masked_errors(password, connect);
+  return [password, poll] { return with_masked_errors(password, poll); };
 }
 
 }  // namespace collectors

@@ -67,9 +67,10 @@ class CsvSource : public Source {
 
   [[nodiscard]] std::string how_to_choose(const Host& host) const override {
     std::vector<std::string> flags;
-    for (const auto& [label, value] : host.telling)
+    for (const auto& [label, value] : host.telling) {
       flags.push_back("--csv.where " +
                       formats::in_quotes((label == instance_label ? files_->host_column() : label) + "=" + value));
+    }
     return base::join(flags, " ");
   }
 
@@ -89,8 +90,9 @@ class CsvSource : public Source {
                "it counts hundredths";
       case Unclear::About::guest_time:
         return fmt::format(
-            "export idle time too. Or else give --csv.column {} if it does, and name both columns as user if it does "
-            "not",
+            "export idle time too. Or else give --csv.column {} if it does. If it does not, give --csv.column "
+            "user=NAME for "
+            "each of the two",
             formats::in_quotes("ignore=" + *question.choice));
       case Unclear::About::counter:
         return "give --csv.load-unit counter or rate";
@@ -125,11 +127,13 @@ class CsvSource : public Source {
   }
 
   [[nodiscard]] Target described(TargetId id) const {
-    Target target{catalog().targets()[id].labels, {base::Date::max(), base::Date::min()}};
+    Target target{catalog().targets()[id].labels};
     for (const auto series : catalog().series_of(id)) {
       const auto& rows = files_->outline().rows_of(series);
       if (rows.times == 0) continue;
-      target.seen = {std::min(target.seen.from, rows.seen.from), std::max(target.seen.to, rows.seen.to)};
+      if (target.seen.empty()) target.seen = {rows.seen};
+      auto& seen = target.seen.front();
+      seen = {std::min(seen.from, rows.seen.from), std::max(seen.to, rows.seen.to)};
       target.resolution = std::max(target.resolution, rows.step);
     }
     return target;
@@ -226,9 +230,10 @@ class CsvSource : public Source {
     }
     auto& series = host.series.emplace_back(Series{
         .name = about.name, .labels = about.labels, .meaning = about.meaning, .samples = std::move(samples_.at(id))});
-    if (targets_.at(host.id).size() > 1)
+    if (targets_.at(host.id).size() > 1) {
       series.labels.emplace(series.labels.begin(), files_->host_column(),
                             title_of(catalog().targets()[about.target].labels));
+    }
   }
 
   CsvOptions options_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "evidence/csv/numbers.hpp"
 #include "evidence/host_id.hpp"
 
 namespace evidence {
@@ -75,14 +74,6 @@ std::optional<CsvHeader> CsvHeader::from(const CsvRow& row, const CsvRow* first_
   if (std::ranges::count(header.values, Part::kernel, [](const auto& one) { return one.second.part; }) > 1)
     std::erase_if(header.values, [&](const auto& one) { return is_called(row.cells[one.first], "release"); });
   return header;
-}
-
-void CsvHeader::drop_loads_that_are_words(const CsvRow& first_row) {
-  std::erase_if(values, [&](const auto& one) {
-    if (!is_load(one.second.part) || one.second.is_given || one.first >= first_row.cells.size()) return false;
-    const auto cell = first_row.cells[one.first];
-    return !means_no_value(cell) && std::isalpha(static_cast<unsigned char>(cell.front())) != 0;
-  });
 }
 
 bool CsvHeader::has_signal() const {

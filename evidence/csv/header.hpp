@@ -12,8 +12,6 @@ struct CsvHeader {
   // Nothing unless a column is the time's, by its name or else by its cell in `first_row`, if that is given.
   static std::optional<CsvHeader> from(const CsvRow& row, const CsvRow* first_row, const CsvOptions& options);
 
-  // A column of words is no figure, whatever its name, as one called "query" may be.
-  void drop_loads_that_are_words(const CsvRow& first_row);
   [[nodiscard]] bool has_signal() const;
   [[nodiscard]] bool is_claimed(Place place) const;  // as the time, the host or a value
 

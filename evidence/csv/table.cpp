@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "evidence/csv/numbers.hpp"
 #include "evidence/csv/other_formats.hpp"
 #include "evidence/csv/sadf.hpp"
 
@@ -106,13 +107,25 @@ void CsvTable::find_header() {
   }
   separator_ = best->separator;
   header_line_ = best->line;
-  file_.each_row(separator_, [&](const CsvRow& row) {
-    const bool is_first = row.line > header_line_ && !row.cells.front().starts_with('#') &&
-                          best->header.time < row.cells.size() && has_digit(row.cells[best->header.time]);
-    if (is_first) best->header.drop_loads_that_are_words(row);
-    return !is_first && row.line < header_line_ + header_within;
-  });
+  drop_loads_that_are_words(best->header);
   first_header_ = &keep(std::move(best->header));
+}
+
+// A column called "query" may hold names. One bad cell among numbers is an error, so all of the first rows must agree.
+void CsvTable::drop_loads_that_are_words(CsvHeader& header) const {
+  std::map<CsvHeader::Place, bool> has_only_words;
+  file_.each_row(separator_, [&](const CsvRow& row) {
+    const bool is_data = row.line > header_line_ && header.time < row.cells.size() && has_digit(row.cells[header.time]);
+    for (const auto& [place, meaning] : header.values) {
+      if (!is_data || place >= row.cells.size() || means_no_value(row.cells[place])) continue;
+      auto& only = has_only_words.try_emplace(place, true).first->second;
+      only = only && std::isalpha(static_cast<unsigned char>(row.cells[place].front())) != 0;
+    }
+    return row.line < header_line_ + header_within;
+  });
+  std::erase_if(header.values, [&](const auto& one) {
+    return is_load(one.second.part) && !one.second.is_given && has_only_words[one.first];
+  });
 }
 
 const CsvHeader& CsvTable::keep(CsvHeader header) {

@@ -29,6 +29,7 @@ class CsvTable {
 
  private:
   void find_header();
+  void drop_loads_that_are_words(CsvHeader& header) const;
   const CsvHeader& keep(CsvHeader header);
   bool is_data(const CsvRow& row, const CsvHeader*& header);
 

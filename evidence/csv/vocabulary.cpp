@@ -116,9 +116,13 @@ double per_second_in(std::string_view name) {
 }
 
 bool is_named_as_rate(std::string_view name) {
-  const auto letters = letters_of(name);
-  return std::ranges::any_of(base::words("tps qps rps per rate"),
-                             [&](auto word) { return base::contains(letters, word); });
+  const auto is_of_rate = [](std::string_view word) { return is_called(word, "tps qps rps per rate persec"); };
+  return base::contains(name, "/") || std::ranges::any_of(base::split(name, " _.-:()[],"), is_of_rate);
+}
+
+// mpstat, Telegraf and Zabbix's agent take the guests' time off user time.
+bool is_user_time_without_guests(std::string_view name) {
+  return name == "%usr" || base::contains(name, "usage_user") || base::contains(name, "system.cpu.util[");
 }
 
 }  // namespace
@@ -140,6 +144,7 @@ std::optional<CellMeaning> meaning_of(std::string_view name, const CsvOptions& o
                       .is_given = given.has_value(),
                       .cpu_unit = options.cpu_unit,
                       .cpus = options.cpus,
+                      .leaves_out_guests = is_user_time_without_guests(name),
                       .load_unit = is_load(row->part) ? options.load_unit : std::nullopt,
                       .is_named_as_rate = is_named_as_rate(name)},
                      quantity,

@@ -30,9 +30,10 @@ std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_
   const bool has_error = answer.contains("error") && answer["error"].is_string();
   const auto words = has_error ? "Prometheus says: " + reply.quote(answer["error"].get<std::string>()) : "";
   // Servers give these for a limit and for a faulty query alike, and only a smaller query can tell which it was.
-  if (status == 400 || status == 413 || status == 414 || status == 422 || status == 431)
+  if (status == 400 || status == 413 || status == 414 || status == 422 || status == 431) {
     throw TooMuch{has_error ? words
                             : fmt::format("Prometheus refused a query (HTTP {}): {}", status, reply.quote(reply.body))};
+  }
   if (is_passing_failure(status))
     throw std::runtime_error{fmt::format("Prometheus is busy or failing, and stayed so (HTTP {}). {}", status, words)};
   throw std::runtime_error{

@@ -83,6 +83,16 @@ std::string parse_selector(std::string_view text) {
   return matchers;
 }
 
+std::set<std::string> labels_named_in(std::string_view matchers) {
+  std::set<std::string> labels;
+  while (!matchers.empty()) {
+    labels.emplace(base::trim(take_label(matchers), "\"'"));
+    take_while(matchers, "=!~");
+    take_value(matchers);
+  }
+  return labels;
+}
+
 std::string label_is(std::string_view label, std::string_view value) {
   return fmt::format("{}={},", as_label(label), as_string(value));
 }

@@ -12,6 +12,9 @@ namespace evidence {
 // be nothing but matchers. Throws base::ParseError.
 std::string parse_selector(std::string_view text);
 
+// Of matchers as parse_selector gives them.
+std::set<std::string> labels_named_in(std::string_view matchers);
+
 std::string label_is(std::string_view label, std::string_view value);
 std::string label_is_not(std::string_view label, std::string_view value);
 

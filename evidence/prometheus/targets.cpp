@@ -40,6 +40,28 @@ std::set<std::string> names_among(const std::set<std::string>& instances) {
   return names;
 }
 
+std::set<std::string> repeated_instances_in(const PrometheusApi::Matrix& matrix) {
+  std::set<std::string> seen;
+  std::set<std::string> repeated;
+  for (const auto& [labels, points] : matrix) {
+    if (const auto instance = label_in(labels, instance_label); !seen.insert(instance).second)
+      repeated.insert(instance);
+  }
+  return repeated;
+}
+
+Target target_from(const Labels& labels, const PrometheusApi::Points& scrapes,
+                   const PrometheusApi::Points& idle_seconds) {
+  Target target{labels, {}, census_step, {idle_seconds.begin(), idle_seconds.end()}, census_step};
+  for (const auto& [end, count] : scrapes) {
+    if (target.seen.empty() || target.seen.back().to < end - census_step)
+      target.seen.push_back({end - census_step, end});
+    target.seen.back().to = end;
+    target.scrape_interval = std::min(target.scrape_interval, census_step / std::max(count, 1.0));
+  }
+  return target;
+}
+
 }  // namespace
 
 PrometheusTargets::PrometheusTargets(PrometheusApi& api, std::string selector, const Question& question)
@@ -69,7 +91,7 @@ std::vector<Target> PrometheusTargets::find_targets(PrometheusApi& api, const Qu
   std::vector<Target> targets;
   // Their names are enough to say that the selector leaves more than one.
   if (count > 1 && !question.is_of_fleet) {
-    for (const auto& instance : found) targets.push_back({{{instance_label, instance}}});
+    for (const auto& instance : found) targets.push_back({{{instance_label, instance}}, {search.for_hosts}});
     return targets;
   }
 
@@ -77,24 +99,23 @@ std::vector<Target> PrometheusTargets::find_targets(PrometheusApi& api, const Qu
   // Backfilled series may have no such label, which in PromQL is the same as an empty one.
   if (instances.empty() && !api.label_values("__name__", series_with(""), search.for_hosts).empty())
     instances.emplace_back();
-  std::vector<base::Seconds> intervals;
   in_batches(std::span{instances}, instances_per_census, "hosts' labels", *question.observer, [&](auto batch) {
-    const auto query =
-        fmt::format("max without (cpu, mode) (count_over_time({}[{:.0f}s]))",
-                    series_with(label_is_any_of(instance_label, {batch.begin(), batch.end()})), census_step.count());
-    const auto& [from, to] = search.for_their_past;
-    for (const auto& [labels, counts] : api.range(query, {from, to + census_step}, census_step)) {
-      targets.push_back({labels, {counts.front().first - census_step, counts.back().first}, census_step});
-      const double most = std::ranges::max(counts, {}, &PrometheusApi::Points::value_type::second).second;
-      intervals.push_back(census_step / std::max(most, 1.0));
-    }
+    const auto ask = [&](std::string_view function, const std::set<std::string>& some) {
+      const auto query = fmt::format("max without (cpu, mode) ({}({}[{:.0f}s]))", function,
+                                     series_with(label_is_any_of(instance_label, some)), census_step.count());
+      return api.range(query, {search.for_their_past.from, search.for_their_past.to + census_step}, census_step);
+    };
+    const auto counts = ask("count_over_time", {batch.begin(), batch.end()});
+    const auto repeated = repeated_instances_in(counts);
+    auto counters = repeated.empty() ? PrometheusApi::Matrix{} : ask("max_over_time", repeated);
+    for (const auto& [labels, points] : counts) targets.push_back(target_from(labels, points, counters[labels]));
   });
-  if (!intervals.empty()) scrape_interval_ = base::median(std::move(intervals));
   return targets;
 }
 
 void PrometheusTargets::index(std::vector<Target> targets) {
-  directory_ = HostDirectory{std::move(targets)};
+  directory_ = HostDirectory{std::move(targets), labels_named_in(selector_)};
+  std::vector<base::Seconds> intervals;
   label_names_ = {instance_label};
   for (const auto name : base::words(place_labels)) label_names_.emplace(name);
   for (std::size_t host = 0; host < directory_.hosts().size(); ++host) {
@@ -102,9 +123,11 @@ void PrometheusTargets::index(std::vector<Target> targets) {
       const auto& target = directory_.target(index);
       hosts_by_target_[target.labels] = host;
       for (const auto& [name, value] : target.labels) label_names_.insert(name);
-      seen_ = {std::min(seen_.from, target.seen.from), std::max(seen_.to, target.seen.to)};
+      seen_ = {std::min(seen_.from, target.seen.front().from), std::max(seen_.to, target.seen.back().to)};
+      intervals.push_back(target.scrape_interval);
     }
   }
+  scrape_interval_ = base::median(std::move(intervals));
   std::vector<std::string> written;
   std::ranges::transform(label_names_, std::back_inserter(written), as_label);
   host_labels_ = base::join(written, ",");
@@ -115,7 +138,7 @@ std::vector<Host> PrometheusTargets::hosts() const {
   for (const auto& found : directory_.hosts()) {
     auto& host = hosts.emplace_back(Host{.id = hosts.size(), .name = found.name, .telling = found.telling});
     for (const auto index : found.targets)
-      host.latest = std::max(host.latest, std::optional{directory_.target(index).seen.to - census_step});
+      host.latest = std::max(host.latest, std::optional{directory_.target(index).seen.back().to - census_step});
   }
   return hosts;
 }
@@ -141,16 +164,22 @@ std::string PrometheusTargets::any_exporter_on(std::span<Host* const> batch) con
   return label_is_any_of(instance_label, names_of(batch), "(:[0-9]+)?");
 }
 
-std::vector<Host*> PrometheusTargets::owners_of(const PrometheusApi::Matrix& matrix,
-                                                std::span<Host* const> batch) const {
+std::vector<std::optional<std::size_t>> PrometheusTargets::owners_of(const PrometheusApi::Matrix& matrix) const {
   std::vector<Labels> all;
   for (const auto& [labels, points] : matrix)
     std::erase_if(all.emplace_back(labels), [&](const auto& label) { return !label_names_.contains(label.first); });
-  const auto likeliest = directory_.owners_of(all);
-  std::vector<Host*> owners;
+  auto owners = directory_.owners_of(all);
   for (std::size_t index = 0; index < all.size(); ++index) {
-    const auto target = hosts_by_target_.find(all[index]);
-    const auto id = target == hosts_by_target_.end() ? likeliest[index] : target->second;
+    if (const auto target = hosts_by_target_.find(all[index]); target != hosts_by_target_.end())
+      owners[index] = target->second;
+  }
+  return owners;
+}
+
+std::vector<Host*> PrometheusTargets::owners_of(const PrometheusApi::Matrix& matrix,
+                                                std::span<Host* const> batch) const {
+  std::vector<Host*> owners;
+  for (const auto& id : owners_of(matrix)) {
     const auto host = std::ranges::find(batch, id, &Host::id);
     owners.push_back(host == batch.end() ? nullptr : *host);
   }

@@ -27,7 +27,9 @@ class PrometheusTargets {
   // The labels that a sum must keep for its series to be told apart by host.
   [[nodiscard]] const std::string& host_labels() const { return host_labels_; }
 
-  // For each series in turn, its host, or null if it is of none in the batch.
+  // For each series in turn, its host's id.
+  [[nodiscard]] std::vector<std::optional<std::size_t>> owners_of(const PrometheusApi::Matrix& matrix) const;
+  // The same as hosts, with null for a series that is of none in the batch.
   [[nodiscard]] std::vector<Host*> owners_of(const PrometheusApi::Matrix& matrix, std::span<Host* const> batch) const;
 
  private:

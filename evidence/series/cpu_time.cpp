@@ -20,6 +20,7 @@ constexpr double most_usual_percent = 115;
 constexpr double near_whole = 0.1;
 constexpr double mirrors_within = 0.2;
 constexpr double negligible_part = 0.02;
+constexpr double notable_change = 0.05;
 
 Parts joined(Parts one, const Parts& other) {
   one.insert(one.end(), other.begin(), other.end());
@@ -88,7 +89,18 @@ std::optional<Fit> fit_to_idle_time(HostParts& host, const Reading& reading) {
   return Fit{high, near_whole + spread_of(sums) / high};
 }
 
-// With no idle time, one mode can be inside another only if it is never the larger.
+// A guess at what some time is does no harm while that time stays the same on both sides of the patch.
+bool moves_notably(HostParts& host, const Parts& doubted, const Sum& busy) {
+  const auto values = known_in(host.track_of({doubted}));
+  const auto all = known_in(host.track_of(Sum{busy.added}));
+  const auto quarter = std::ssize(values) / 4;
+  if (quarter == 0 || all.empty()) return false;
+  const double change = base::median(std::vector(values.end() - quarter, values.end())) -
+                        base::median(std::vector(values.begin(), values.begin() + quarter));
+  return std::abs(change) > notable_change * base::median(all);
+}
+
+// With no idle time, one mode can be inside another only if it is hardly ever the larger.
 Sum busy_time_by_sizes(HostParts& host, const std::vector<Reading>& readings) {
   const auto& apart = readings.front().busy;
   if (readings.size() == 1) return apart;
@@ -99,13 +111,17 @@ Sum busy_time_by_sizes(HostParts& host, const std::vector<Reading>& readings) {
   const auto size = known_in(host.track_of({inner}));
   if (rest.empty()) return apart;
   const double negligible = negligible_part * base::median(known_in(host.track_of(apart)));
-  if (std::ranges::min(rest) < -negligible || base::quantile(size, 0.9) <= negligible) return apart;
+  if (base::quantile(rest, negligible_part) < -negligible || base::quantile(size, 0.9) <= negligible) return apart;
   if (!is_of_waits) {
     throw Unclear{fmt::format("{} may or may not hold {}", name_of(host, Part::user), name_of(host, inner.front())),
                   Unclear::About::guest_time, Part::guest, first_of(host, inner.front()).name};
   }
   host.add_note(fmt::format("{} was taken to hold {}, as it does in Zabbix. That is not work, so it was taken off.",
                             name_of(host, Part::cpu), name_of(host, inner.front())));
+  if (moves_notably(host, inner, apart)) {
+    host.add_gap(fmt::format("{} changed, and without idle time it is not known whether {} holds it.",
+                             name_of(host, inner.front()), name_of(host, Part::cpu)));
+  }
   return readings.back().busy;
 }
 
@@ -211,6 +227,12 @@ Parts deciding_cpu_parts_of(const HostParts& host) {
 CpuTime cpu_time_of(HostParts& host) {
   if (deciding_cpu_parts_of(host).empty()) return {};
   const auto busy = busy_time_of(host);
+  // Node Exporter Full's "Busy Other" is nice and steal together, and steal is not the host's work.
+  if (std::ranges::count(busy.added, Part::other) > 0 && !host.has(Part::steal) &&
+      moves_notably(host, {Part::other}, busy)) {
+    host.add_gap(fmt::format("{} changed, and it is not known how much of it is steal. Export each mode by itself.",
+                             name_of(host, Part::other)));
+  }
   return {.system = {.added = system_parts_of(host), .scale = busy.scale},
           .busy = busy,
           .steal = {.added = host.present({Part::steal}), .scale = busy.scale}};

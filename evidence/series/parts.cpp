@@ -56,19 +56,21 @@ bool all_agree(const std::vector<Track>& tracks) {
 void require_rate_where_period_changes(const Series& series) {
   const auto& said = series.meaning;
   if (said.load_unit || said.is_named_as_rate || series.samples.has_unit) return;
-  std::map<long, std::vector<double>> by_minutes;
-  for (const auto& [period, value] : series.samples.periods())
-    by_minutes[std::lround(std::chrono::duration<double, std::ratio<60>>{period}.count())].push_back(value);
-  std::erase_if(by_minutes, [](const auto& one) { return one.second.size() < fewest_bins_with_a_period; });
-  if (by_minutes.size() < 2) return;
-  const auto& [shortest, at_shortest] = *by_minutes.begin();
-  const auto& [longest, at_longest] = *by_minutes.rbegin();
-  const double expected_of_count =
-      std::log(static_cast<double>(longest) / std::max(static_cast<double>(shortest), 0.5));
-  if (expected_of_count < std::log(least_change_of_period)) return;
-  if (std::log(base::median(at_longest) / base::median(at_shortest)) < expected_of_count / 4) return;
-  throw Unclear{fmt::format("some rows are {} minutes apart and others {}, and {} may count the work in each", longest,
-                            shortest, formats::in_quotes(series.name)),
+  std::map<long, std::vector<std::pair<base::Seconds, double>>> alike;  // periods within a tenth of one another
+  for (const auto& row : series.samples.periods()) alike[std::lround(10 * std::log(row.first.count()))].push_back(row);
+  std::erase_if(alike, [](const auto& one) { return one.second.size() < fewest_bins_with_a_period; });
+  if (alike.size() < 2) return;
+  const auto usual_among = [](const std::vector<std::pair<base::Seconds, double>>& rows) {
+    std::vector<double> values;
+    std::ranges::transform(rows, std::back_inserter(values), [](const auto& row) { return row.second; });
+    return std::pair{rows.front().first, base::median(std::move(values))};
+  };
+  const auto [shortest, at_shortest] = usual_among(alike.begin()->second);
+  const auto [longest, at_longest] = usual_among(alike.rbegin()->second);
+  if (longest / shortest < least_change_of_period || at_longest / at_shortest < std::pow(longest / shortest, 0.25))
+    return;
+  throw Unclear{fmt::format("some rows are {:.0f} s apart and others {:.0f} s, and {} may count the work in each",
+                            longest.count(), shortest.count(), formats::in_quotes(series.name)),
                 Unclear::About::count};
 }
 

@@ -45,6 +45,7 @@ class HostParts {
   void mark_used(const Sum& sum, model::Series signal);
 
   void add_note(std::string sentence) { input_.notes.push_back(std::move(sentence)); }
+  void add_gap(std::string sentence) { input_.gaps.push_back(std::move(sentence)); }
   // What was used, and with it what was not.
   [[nodiscard]] model::Input input(const std::vector<std::string>& ignored) const;
 

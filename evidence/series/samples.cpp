@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t neighbours_for_step = 2;
 constexpr std::size_t fewest_rises = 10;
-constexpr std::size_t rises_for_each_reset = 20;
+constexpr std::size_t bins_for_each_decline = 20;
+constexpr std::size_t rises_for_each_reset = 4;
 
 }  // namespace
 
@@ -97,20 +98,26 @@ std::vector<Stretch> Samples::rates() const {
   return stretches;
 }
 
-std::size_t Samples::count_steps(bool is_rise) const {
-  std::size_t count = 0;
+Samples::Steps Samples::steps() const {
+  Steps steps;
   for (std::size_t index = 1; index < bins_.size(); ++index) {
-    const double rise = bins_[index].last_value - bins_[index - 1].last_value;
-    count += (is_rise ? rise > 0 : rise < 0) ? 1 : 0;
+    const double before = bins_[index - 1].last_value;
+    const double value = bins_[index].last_value;
+    if (value > before) ++steps.rises;
+    if (value < before) ++(value < before / 2 ? steps.resets : steps.declines);
   }
-  return count;
+  return steps;
 }
 
-bool Samples::rarely_falls() const { return count_steps(false) <= 1 + bins_.size() / rises_for_each_reset; }
+bool Samples::rarely_falls() const {
+  const auto [rises, declines, resets] = steps();
+  return declines <= 1 + bins_.size() / bins_for_each_decline && resets <= 1 + rises / rises_for_each_reset;
+}
 
 // A counter may stand still for most of the time, as over nights and weekends.
 bool Samples::keeps_rising() const {
-  return rarely_falls() && count_steps(true) >= fewest_rises * std::max<std::size_t>(count_steps(false), 1);
+  const auto [rises, declines, resets] = steps();
+  return rarely_falls() && rises >= fewest_rises * std::max<std::size_t>(declines, 1);
 }
 
 base::Seconds Samples::span() const {

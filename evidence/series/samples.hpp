@@ -74,9 +74,16 @@ class Samples {
     double count = 0;
   };
 
+  // From each bin to the next. A counter falls only by a reset, unless it is a sum of several.
+  struct Steps {
+    std::size_t rises = 0;
+    std::size_t declines = 0;
+    std::size_t resets = 0;
+  };
+
   [[nodiscard]] base::Seconds period_in(std::size_t index) const;
   [[nodiscard]] base::Seconds step_in(std::size_t index) const;
-  [[nodiscard]] std::size_t count_steps(bool is_rise) const;
+  [[nodiscard]] Steps steps() const;
 
   std::deque<Bin> bins_;  // in order
 };

@@ -22,9 +22,9 @@ double mean_in(const Track& track) {
 
 model::Intervals common_intervals(const std::vector<const std::vector<Stretch>*>& deciding, const BinGrid& grid) {
   std::vector<Stretch> all;
-  for (const auto* stretches : deciding) all.insert(all.end(), stretches->begin(), stretches->end());
   // The longest of each bin comes first, and says how many bins the interval takes.
-  std::ranges::sort(all, {}, [](const Stretch& one) { return std::pair{one.bin, -one.length}; });
+  for (const auto* stretches : deciding) all.insert(all.end(), stretches->begin(), stretches->end());
+  std::ranges::stable_sort(all, {}, [](const Stretch& one) { return std::pair{one.bin, -one.length}; });
 
   model::Intervals intervals;
   base::Date first_bin = base::Date::min();

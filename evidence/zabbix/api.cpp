@@ -107,9 +107,10 @@ std::vector<ZabbixHost> ZabbixApi::hosts_in(const std::set<std::string>& groups,
   std::vector<std::string> ids;
   const auto keep = [&](const formats::JsonInput& row) { ids.push_back(row.at("groupid").get<std::string>()); };
   for (const auto& group : groups) {
-    if (each_row_of(call_("hostgroup.get", where_equal("name", group)), keep) != 1)
+    if (each_row_of(call_("hostgroup.get", where_equal("name", group)), keep) != 1) {
       throw std::runtime_error{
           fmt::format("Zabbix has no host group {} that this token may read", formats::in_quotes(group))};
+    }
   }
   auto hosts = zabbix_hosts(call_, {{"groupids", ids}}, tag);
   if (hosts.empty())

@@ -35,12 +35,14 @@ class ItemReader {
     auto values = read(item, ZabbixApi::Hourly::mean);
     // A counter's means would give its rate half an hour late.
     if (is_load(measure.part) && values.samples.keeps_rising()) values = read(item, ZabbixApi::Hourly::highest);
-    if (values.bad * values_for_each_bad_one > values.count + values.bad)
+    if (values.bad * values_for_each_bad_one > values.count + values.bad) {
       throw base::ParseError{
           fmt::format("many values of {} are negative, or are no number", formats::in_quotes(item.key))};
-    if (values.bad > 0)
+    }
+    if (values.bad > 0) {
       host_.notes.push_back(
           fmt::format("A few values of {} are negative, and were left out.", formats::in_quotes(item.key)));
+    }
     if (values.count == 0) return false;
     pruned_until_ = std::max(pruned_until_, values.pruned_until);
     // The agent and our template both take guests' time off user time.
@@ -112,9 +114,10 @@ void read_load_items(ItemReader& reader, const ZabbixItems& items, const Host& h
   for (const auto& set : items.load) {
     if (busy_server_among(host.series)) return;
     for (const auto& measure : set) {
-      if (!reader.add(measure, set.front().item.key) && items.is_load_given)
+      if (!reader.add(measure, set.front().item.key) && items.is_load_given) {
         throw base::ParseError{
             fmt::format("Zabbix has no values of {} around the patch", formats::in_quotes(measure.item.key))};
+      }
     }
   }
 }
@@ -136,9 +139,10 @@ void read_item_values(ZabbixApi& api, const ZabbixItems& items, const Wanted& wa
 
   for (const auto& measure : items.disks) reader.add(measure);
   host.latest = api.newest(cpu_item);
-  if (const auto until = reader.pruned_until())
+  if (const auto until = reader.pruned_until()) {
     host.notes.push_back(
         fmt::format("Hourly trends stand in for the history until {} UTC.", formats::date_text(*until)));
+  }
 }
 
 }  // namespace evidence

@@ -32,7 +32,7 @@ model::Vulnerability flaw_in_check(const std::string& name, const formats::JsonI
     const auto is_clear = [](model::State one) { return one == model::State::not_affected; };
     const bool agrees = state == model::State::unknown ||
                         (state && flaw.state != model::State::unknown && is_clear(*state) == is_clear(flaw.state));
-    require_ungarbled(agrees, "a flaw's \"state\" does not fit its \"status\"");
+    require_ungarbled(agrees, R"(a flaw's "state" does not fit its "status")");
   }
   return flaw;
 }

@@ -167,8 +167,8 @@ void require_possible(const auto& /*part*/, const std::string& /*name*/) {}
 
 void require_possible(const model::ThunkTrial& trial, const std::string& name) {
   const auto& [value, low, high] = trial.loss;
-  require_form(low <= value && value <= high && high <= 1, "loss", "a share between its \"low\" and its \"high\"");
-  require_form(trial.in_thunk <= trial.samples, name, "a trial with no more \"in_thunk\" than \"samples\"");
+  require_form(low <= value && value <= high && high <= 1, "loss", R"(a share between its "low" and its "high")");
+  require_form(trial.in_thunk <= trial.samples, name, R"(a trial with no more "in_thunk" than "samples")");
 }
 
 void require_possible(const model::Timing& timing, const std::string& /*name*/) {

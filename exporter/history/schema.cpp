@@ -63,6 +63,7 @@ END;
 )",
                                 "-- Format 3 has the same tables, but no time in them was recorded twice."};
 constexpr std::size_t first_without_repeats = 3;
+constexpr auto in_memory = ":memory:";
 
 int number_from(const SQLite::Database& database, const char* query) {
   SQLite::Statement statement{database, query};
@@ -70,13 +71,17 @@ int number_from(const SQLite::Database& database, const char* query) {
   return statement.getColumn(0).getInt();
 }
 
-// This reads the newest tables, so it must follow every migration of theirs.
-void drop_repeats(SQLite::Database& database) {
-  // A repeat goes back in time, which few files do. The others need not be loaded or written.
-  const bool goes_back = number_from(database, R"(
-      SELECT count(*) FROM (SELECT start < lag(start) OVER (ORDER BY id) AS is_back FROM intervals) WHERE is_back)") >
-                         0;
-  if (goes_back) tables::replace_all(database, without_repeats(tables::whole_history(database)));
+// A repeat goes back in time, which few files do. The others need not be loaded or written.
+bool goes_back_in_time(const SQLite::Database& database) {
+  return number_from(database, R"(
+      SELECT count(*) FROM (SELECT start < lag(start) OVER (ORDER BY rowid) AS is_back FROM intervals) WHERE is_back)") >
+         0;
+}
+
+void copy_into(SQLite::Database& copy, SQLite::Database& database) {
+  if (const int result = SQLite::Backup{copy, database}.executeStep(); result != SQLITE_DONE) {
+    throw SQLite::Exception{::sqlite3_errstr(result), result};
+  }
 }
 
 }  // namespace
@@ -96,9 +101,15 @@ int schema_version_of(const SQLite::Database& database) {
 void migrate(SQLite::Database& database) {
   const auto version = static_cast<std::size_t>(schema_version_of(database));
   if (version == migrations.size()) return;
+  const bool may_repeat = version > 0 && version < first_without_repeats && goes_back_in_time(database);
+  // A clock that was set back for good looks like a repeat, so what is dropped must not be lost.
+  if (may_repeat && database.getFilename() != in_memory) {
+    SQLite::Database kept{database.getFilename() + ".old", SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE};
+    copy_into(kept, database);
+  }
   SQLite::Transaction transaction{database};
   for (auto next = version; next < migrations.size(); ++next) database.exec(migrations.at(next));
-  if (version < first_without_repeats) drop_repeats(database);
+  if (may_repeat) tables::replace_all(database, without_repeats(tables::whole_history(database)));
   database.exec(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", our_application_id, migrations.size()));
   transaction.commit();
@@ -106,10 +117,8 @@ void migrate(SQLite::Database& database) {
 
 std::unique_ptr<SQLite::Database> migrated_copy(SQLite::Database& database) {
   if (schema_version_of(database) == std::ssize(migrations)) return nullptr;
-  auto copy = std::make_unique<SQLite::Database>(":memory:", SQLite::OPEN_READWRITE);
-  if (const int result = SQLite::Backup{*copy, database}.executeStep(); result != SQLITE_DONE) {
-    throw SQLite::Exception{::sqlite3_errstr(result), result};
-  }
+  auto copy = std::make_unique<SQLite::Database>(in_memory, SQLite::OPEN_READWRITE);
+  copy_into(*copy, database);
   copy->exec("PRAGMA temp_store = MEMORY");
   migrate(*copy);
   return copy;

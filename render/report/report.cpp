@@ -29,12 +29,13 @@ Row signal_headline(const model::Signal& signal, const model::Comparison& compar
   return row;
 }
 
-Cards cards_of(const model::Comparison& comparison) {
-  const auto until = formats::date_text(comparison.windows.since.to);
+Cards cards_of(const model::Report& report) {
+  const auto& comparison = report.comparison;
+  const auto finality = comparison.is_provisional
+                            ? fmt::format("provisional until {} UTC", formats::date_text(comparison.windows.since.to))
+                            : "final, as no more data will be added";
   Cards cards{{{"Verdict", verdict_text(comparison.verdict),
-                comparison.is_provisional ? fmt::format("provisional until {} UTC", until)
-                                          : "final, as no more data will be added",
-                tone_of(comparison.verdict)}}};
+                report.input.is_partial() ? "from incomplete data" : finality, tone_of(comparison.verdict)}}};
   for (const auto series : {model::Series::cpu, model::Series::system, model::Series::tps}) {
     const auto& signal = comparison.signal(series);
     if (!signal.change) continue;
@@ -83,7 +84,7 @@ Document report_document(const Report& report) {
                                 Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
                                 Paragraph{answer_sentences(report), answer}}},
                     gaps_passage(report.input),
-                    {.blocks = {cards_of(report.comparison)}},
+                    {.blocks = {cards_of(report)}},
                     {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};
   std::ranges::move(evidence_passages(report, Passage::Look::unfolded), std::back_inserter(passages));
   List read{input_sentences(report.input)};

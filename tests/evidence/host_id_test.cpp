@@ -10,7 +10,7 @@ using evidence::HostDirectory;
 using evidence::Labels;
 
 evidence::Target target(Labels labels, double from = 0, double to = 30) {
-  return {std::move(labels), {on(from * day), on(to * day)}, base::Seconds{hour}};
+  return {std::move(labels), {{on(from * day), on(to * day)}}, base::Seconds{hour}};
 }
 
 std::set<std::string> names_in(const HostDirectory& directory) {
@@ -45,13 +45,31 @@ TEST_CASE("targets that tell CPU time at once are different hosts, and are named
         std::set<std::string>{"db1", "gw:9101", "gw:9102", "localhost (host=a)", "localhost (host=b)"});
 }
 
-TEST_CASE("a target that takes over from another is the same host, unless it is in another place") {
-  const auto moved = [](const char* label) {
-    return HostDirectory{{target({{"instance", "db1:9100"}, {label, "old"}}, 0, 10),
-                          target({{"instance", "db1:9100"}, {label, "new"}}, 10, 30)}};
-  };
-  CHECK(moved("job").hosts().size() == 1);
-  CHECK(moved("cluster").hosts().size() == 2);
+TEST_CASE("a target that takes over from another is the same host, also if the first comes back") {
+  const auto* const label = GENERATE("job", "env");
+  auto usual = target({{"instance", "db1:9100"}, {label, "usual"}}, 0, 10);
+  if (GENERATE(false, true)) usual.seen.push_back({on(11 * day), on(30 * day)});
+  const HostDirectory directory{{usual, target({{"instance", "db1:9100"}, {label, "other"}}, 10, 11)}};
+  CHECK(owners_in(directory, {{{"instance", "db1:9187"}, {label, "usual"}},
+                              {{"instance", "db1:9187"}, {label, "other"}}}) == std::vector<std::string>{"db1", "db1"});
+}
+
+TEST_CASE("two targets are one host if they show the same counter") {
+  const auto apart = GENERATE(20.0, 5000.0);
+  std::vector targets{target({{"instance", "db1:9100"}, {"job", "a"}}),
+                      target({{"instance", "db1:9100"}, {"job", "b"}})};
+  for (int step = 0; step < 10; ++step) {
+    targets[0].idle_seconds[on(step * hour)] = 3000.0 * step;
+    targets[1].idle_seconds[on(step * hour)] = 3000.0 * step + apart;
+  }
+  targets[0].scrape_interval = base::Seconds{30};
+  CHECK(HostDirectory{targets}.hosts().size() == (apart < 30 ? 1 : 2));
+}
+
+TEST_CASE("a label by which the user chose the host rules out a namesake's series") {
+  const std::vector targets{target({{"instance", "localhost:9100"}, {"host", "web1"}})};
+  const std::vector<Labels> series{{{"instance", "localhost:9187"}, {"host", "db1"}}};
+  CHECK(owners_in(HostDirectory{targets, {"host"}}, series).front() == "-");
 }
 
 TEST_CASE("a series belongs to the host of its name and place, and to none where it could be either's") {
@@ -92,11 +110,13 @@ TEST_CASE("whatever the targets, each has one host, no two hosts have one name, 
   const std::vector series{drawn(), drawn(), drawn()};
   const auto owners = directory.owners_of(series);
   for (std::size_t host = 0; host < directory.hosts().size(); ++host) {
-    for (const auto index : directory.hosts()[host].targets) {
-      ++count;
-      for (std::size_t one = 0; one < series.size(); ++one) {
-        if (owners[one] == host) CHECK_FALSE(evidence::are_in_different_places(series[one], targets[index].labels));
-      }
+    const auto& own = directory.hosts()[host].targets;
+    count += own.size();
+    for (std::size_t one = 0; one < series.size(); ++one) {
+      const auto is_elsewhere = [&](std::size_t index) {
+        return evidence::are_in_different_places(series[one], targets[index].labels);
+      };
+      if (owners[one] == host) CHECK_FALSE(std::ranges::all_of(own, is_elsewhere));
     }
   }
   CHECK(count == targets.size());

@@ -75,7 +75,8 @@ TEST_CASE("where nothing is known, nothing but the version is published") {
   const auto text = exporter::to_prometheus({});
   CHECK(std::ranges::count(text, '\n') == 3);
   CHECK_THAT(text, Contains("build_info"));
-  CHECK_THAT(exporter::to_json({}), Contains(R"("pcid": null)") && Contains(R"("iops": null)") && !Contains(": 0"));
+  CHECK_THAT(exporter::to_json(model::Snapshot{}),
+             Contains(R"("pcid": null)") && Contains(R"("iops": null)") && !Contains(": 0"));
 }
 
 TEST_CASE("a value that is not a number is not published") {

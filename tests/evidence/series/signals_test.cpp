@@ -49,6 +49,12 @@ TEST_CASE("a counter and its rate give the same load, across resets and idle hou
   }
 }
 
+TEST_CASE("a counter that is reset several times a day is still a counter") {
+  const auto load = hourly("work", Part::requests, [](int index) { return 100 * hour * (1 + index % 6); });
+  const auto signals = evidence::signals_of({steady_series("cpu", Part::cpu, 30), load}, hourly_grid());
+  CHECK(signals.intervals.at(9)[model::Series::tps] == 100);
+}
+
 TEST_CASE("idle time settles whether user time holds the guests', in any unit") {
   const int seed = GENERATE(range(0, 50));
   CAPTURE(seed);

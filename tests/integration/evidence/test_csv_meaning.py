@@ -173,6 +173,14 @@ PARTS = {
     "guests inside user time": table({**PLAIN, "guest": share("user", 0.9), **NOT_BUSY}),
     "guests beside user time": table({**PLAIN, "user": share("user", 0.7), "guest": share("user", 0.3), **NOT_BUSY}),
     "more guests than user time": table({**PLAIN, "user": share("user", 0.3), "guest": share("user", 0.7)}),
+    "guests by Telegraf's names": table(
+        {
+            "usage_system": share("system"),
+            "usage_user": share("user", 0.7),
+            "usage_guest": share("user", 0.3),
+            "tps": share("tps"),
+        }
+    ),
     "waiting inside a utilization": table(UTILIZATION),
     "waiting inside a utilization, with idle time": table({**UTILIZATION, "CPU idle time": NOT_BUSY["idle"]}),
     "a mode called other": table({**PLAIN, "user": share("user", 0.6), "Busy Other": share("user", 0.4)}),
@@ -187,6 +195,23 @@ PARTS = {
 @pytest.mark.parametrize("form", PARTS)
 def test_each_part_of_the_cpu_time_counts_once(report, form):
     assert_same(report(PARTS[form]), report(table(PLAIN)))
+
+
+HARMLESS = list(simulate(cost=1, step=3600, days_before=4, days_after=5))
+
+
+@pytest.mark.parametrize(
+    "columns", [UTILIZATION, {**PLAIN, "Busy Other": lambda row: 3 - waiting(row) / 3}], ids=["waiting", "steal"]
+)
+def test_a_guess_at_time_that_changed_clears_no_patch(report, columns):
+    assert report(table(PLAIN, HARMLESS))["verdict"] == "unchanged"
+    found = report(table(columns, HARMLESS))
+    assert found["verdict"] == "inconclusive" and "is not known" in found["input"]["gaps"][0]
+
+
+def test_a_word_in_the_first_row_of_a_load_is_an_error(run):
+    text = table({**PLAIN, "tps": lambda row: "error" if row is ROWS[0] else row["tps"]})
+    assert 'line 2: "error"' in run("report", "--csv=-", *FLAGS, input=text).stderr
 
 
 def test_guests_that_user_time_may_or_may_not_hold_are_asked_about(run):

@@ -48,9 +48,18 @@ def single_hosts():
             yield name.replace("release=", "kernel=").replace(',cpu="0"', ""), values
     yield OWN_LOAD.replace("{", '{instance="ours:15754",'), counter_of(rows, STEP)
 
-    for replica in "ab":
-        yield from node_series_of(rows, STEP, f'instance="twice:9100",replica="{replica}"').items()
-        yield f'nginx_http_requests_total{{instance="twice:9113",replica="{replica}"}}', counter_of(rows, STEP)
+    for job, share, since in [("a", 1, 0), ("b", 1.0001, PATCHED_AT)]:
+        yield from node_series_of(rows, STEP, f'instance="twice:9100",job="{job}"').items()
+        counter = {at: value for at, value in counter_of(rows, STEP, share).items() if at >= since}
+        yield f'nginx_http_requests_total{{instance="twice:9113",job="nginx-{job}"}}', counter
+    for name in ("servers", "torn", "lost"):
+        yield from node_series_of(rows, STEP, f'instance="{name}:9100",cluster="live"').items()
+    yield 'pg_stat_database_xact_commit{instance="servers:9187",server="localhost:5432"}', counter_of(rows, STEP)
+    yield 'pg_stat_database_xact_commit{instance="servers:9187",server="db9:5432"}', neighbour
+    yield 'pg_stat_database_xact_commit{instance="torn:9187",cluster="pg-main"}', counter_of(rows, STEP)
+    yield 'pg_stat_database_xact_commit{instance="lost:9187"}', counter_of(
+        [row for row in rows if row["time"] < PATCHED_AT], STEP
+    )
     for name, values in node_series_of(rows, STEP, 'instance="moved:9100",job="old"').items():
         yield name, {at: value for at, value in values.items() if at < PATCHED_AT + DAY}
         yield name.replace('"old"', '"new"'), {at: value for at, value in values.items() if at >= PATCHED_AT + DAY}
@@ -85,7 +94,11 @@ def assert_costs_a_quarter(found, load):
 
 @pytest.mark.parametrize(
     "name, load",
-    [*((f"h{n}", metric) for n, metric in enumerate(USUAL_LOADS)), ("ours", OWN_LOAD)]
+    [
+        *((f"h{n}", metric) for n, metric in enumerate(USUAL_LOADS)),
+        ("ours", OWN_LOAD),
+        ("servers", "pg_stat_database_xact_commit"),
+    ]
     + [(name, "nginx_http_requests_total") for name in ("twice", "moved")],
 )
 def test_a_hosts_own_load_is_found_and_named(answer, host_flags, name, load):
@@ -102,6 +115,7 @@ def test_a_hosts_own_load_is_found_and_named(answer, host_flags, name, load):
         ("h4", "nginx_http_requests_total"),
         ("h4", "rate(nginx_http_requests_total[75m])"),
         ("h0", "shop_orders_open"),
+        ("torn", 'pg_stat_database_xact_commit{cluster="pg-main"}'),
         ("h3", 'cnpg_pg_stat_database_xact_commit{pod="shop-1"}'),
     ],
 )
@@ -118,13 +132,18 @@ def test_a_postgres_under_another_name_can_be_chosen(answer, host_flags):
     "load, cause",
     [
         ("elsewhere_total", "no values for --prometheus.load that belong to this host"),
-        ('mysql_global_status_questions{cluster=~".+"}', "none is surely this host's"),
-        ('nginx_http_requests_total{cluster="staging"}', "none is surely this host's"),
+        ('mysql_global_status_questions{cluster=~".+"}', "leave it open whose work that is"),
     ],
 )
 def test_a_load_of_other_hosts_is_refused(run, host_flags, load, cause):
     done = run(*host_flags("h0"), f"--prometheus.load={load}")
     assert done.returncode == 1 and cause in done.stderr
+
+
+@pytest.mark.parametrize("name, words", [("torn", "cluster=pg-main"), ("lost", "missing for most of the time")])
+def test_a_load_that_is_turned_down_or_ends_at_the_patch_is_a_gap(answer, host_flags, name, words):
+    found = answer(*host_flags(name))
+    assert found["verdict"] == "inconclusive" and words in found["input"]["gaps"][0]
 
 
 @pytest.fixture

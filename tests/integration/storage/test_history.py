@@ -177,6 +177,11 @@ def test_a_history_that_a_takeover_doubled_counts_its_time_once_and_is_mended_by
     once = recorded_intervals(run)
     assert serve("--no-probes").scrape().get("mitigation_history_up") == 1
     assert format_of(file) == 3 and recorded_intervals(run)[: len(once)] == once
+    with closing(sqlite3.connect(f"{file}.old")) as kept:
+        assert kept.execute("SELECT count(*) FROM intervals").fetchone()[0] == len(
+            json.loads(DOUBLED)["epochs"][0]["intervals"]
+        )
+    assert format_of(state / "history.db.old") == version
     assert_no_time_is_recorded_twice(recorded_intervals(run))
 
 
