@@ -13,6 +13,7 @@ namespace evidence {
 namespace {
 
 constexpr std::size_t most_fleet_notes = 10;
+constexpr std::size_t most_hosts_with_gaps_shown = 2;
 constexpr std::size_t fewest_intervals_to_miss = 6;
 constexpr auto reboot_note =
     "The kernel from before the patch is no longer known, so a reboot was taken for the patch.";
@@ -168,11 +169,14 @@ class FleetInput {
     }
     ignored_.insert(input.ignored.begin(), input.ignored.end());
     if (notes_.size() < most_fleet_notes) notes_.insert(input.notes.begin(), input.notes.end());
-    if (gaps_.size() < most_fleet_notes) gaps_.insert(input.gaps.begin(), input.gaps.end());
+    if (input.is_partial() && ++hosts_with_gaps_ <= most_hosts_with_gaps_shown)
+      gaps_.insert(input.gaps.begin(), input.gaps.end());
   }
 
   [[nodiscard]] model::Input result() const {
     model::Input input{.notes = {notes_.begin(), notes_.end()}, .gaps = {gaps_.begin(), gaps_.end()}};
+    if (hosts_with_gaps_ > most_hosts_with_gaps_shown)
+      input.gaps.push_back(fmt::format("In all, {} hosts have such a gap.", hosts_with_gaps_));
     auto ignored = ignored_;
     for (const auto& [signal, names] : used_) {
       input.used[signal] = {names.begin(), names.end()};
@@ -187,6 +191,7 @@ class FleetInput {
   std::set<std::string> ignored_;
   std::set<std::string> notes_;
   std::set<std::string> gaps_;
+  std::size_t hosts_with_gaps_ = 0;
 };
 
 // Where every host has a problem, the fault is the source's.
