@@ -35,6 +35,14 @@ std::set<std::string> spellings_of(const LoadMetric& metric) {
   return names;
 }
 
+std::string usual_metrics(bool only_postgres) {
+  std::set<std::string> known;
+  for (const auto& metric : load_metrics) {
+    if (!only_postgres || metric.server == "postgres") known.merge(spellings_of(metric));
+  }
+  return label_is_any_of("__name__", known);
+}
+
 Meaning rate_of(Part part) { return {.part = part, .is_given = true, .load_unit = LoadUnit::rate}; }
 
 bool all_have_load(std::span<Host* const> batch) {
@@ -100,11 +108,7 @@ PrometheusApi::Matrix LoadReader::sum_of(const Sampling& sampling, std::string_v
 void LoadReader::read_usual(const Sampling& sampling, std::span<Host* const> batch) {
   const auto& chosen = options_.postgres_selector;
   const auto matchers = chosen.value_or("") + (chosen && !is_of_fleet_ ? "" : targets_.any_exporter_on(batch));
-  std::set<std::string> known;
-  for (const auto& metric : load_metrics) {
-    if (!chosen || metric.server == "postgres") known.merge(spellings_of(metric));
-  }
-  const auto present = api_.label_values("__name__", "{" + label_is_any_of("__name__", known) + matchers + "}",
+  const auto present = api_.label_values("__name__", "{" + usual_metrics(chosen.has_value()) + matchers + "}",
                                          sampling.wanted().whole());
 
   std::string_view server;

@@ -95,7 +95,8 @@ Forecast forecast_of(const Snapshot& snapshot, const ForecastRequest& request) {
     forecast.left_out = usual->left_out;
   }
 
-  for (auto& reboot : request.flags ? std::vector{reboot_rules_of(host).with(*request.flags)} : usual->options) {
+  auto reboots = request.flags ? std::vector{reboot_rules_of(host).with(*request.flags)} : usual->options;
+  for (auto& reboot : reboots) {
     const auto cost_to = [&](const std::optional<Demand>& demand) -> std::optional<Cost> {
       if (!demand || reboot.changes_unexplained_line) return std::nullopt;
       return cost_after(*demand, PricedHost::from(host), reboot.possible);

@@ -77,7 +77,9 @@ UsualReboots usual_reboots_of(const Snapshot& snapshot) {
   UsualReboots usual;
   const auto outcome = base::attempt([&] {
     const auto rules = reboot_rules_of(snapshot);
-    usual.present = {rules.with(default_flags).protects, flags_without_rules(rules.host().boot_flags)};
+    // Some distributions spell out the default, which leaves nothing more open by whatever rules.
+    if (const auto& flags = rules.host().boot_flags; flags != std::vector<std::string>{"mitigations=auto"})
+      usual.present = {rules.with(default_flags).protects, flags_without_rules(flags)};
     add_usual_options(usual, rules);
   });
   if (outcome.health == base::Health::up) return usual;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "model/prices/price_list.hpp"
 #include "render/words/numbers.hpp"
+#include "render/words/terms.hpp"
 
 namespace render {
 namespace {
@@ -29,7 +30,7 @@ void add_term(Section& section, const model::Term& term, const model::Snapshot& 
   if (name != charge.variant && !charge.variant.empty()) name += fmt::format(" ({})", charge.variant);
   section.rows.push_back({fmt::format("{:>6.2f}% =", 100 * term.ratio()), product_text(term)});
   section.rows.push_back(
-      {"", fmt::format("{}{}. {}: {}.", name, flaws.empty() ? "" : ", against " + base::join(flaws, ", "),
+      {"", fmt::format("{}{}. {}: {}.", name, flaws.empty() ? "" : ", against " + flaw_names_of_files(flaws),
                        source_words(charge.source), charge.rests_on)});
 }
 

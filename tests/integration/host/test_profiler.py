@@ -213,7 +213,7 @@ def test_thunks_are_priced_on_this_host_where_the_symbols_can_be_read(binary, wi
 @pytest.mark.usefixtures("privilege", "kernel_load")
 def test_the_sum_is_printed_when_asked_for(run, with_safe_ret):
     text = run(*with_safe_ret, "--explain").stdout
-    assert re.search(r"% = [\d.]+ s of kernel code x [\d.]+%\n +return_thunk \(Safe RET\), against spec_rstack", text)
+    assert re.search(r"% = +[\d.]+ s of kernel code x [\d.]+%\n +return_thunk \(Safe RET\), against SRSO", text)
 
 
 @pytest.mark.usefixtures("privilege")

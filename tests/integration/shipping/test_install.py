@@ -53,7 +53,8 @@ def test_the_manual_names_every_flag_collector_and_probe(run):
     manual = (ROOT / "docs/commands.md").read_text()
     usage = "".join(run(*command, "--help").stdout for command in COMMANDS)
     flags = re.findall(r"^  (--[\w.-]+) ", usage, re.MULTILINE)
-    switches = re.findall(r"--\[no-\]\w+\.(\w+)", usage)
+    switches = re.findall(r"--\[no-\](?:collector|probe)\.(\w+)", usage)
+    switches += re.findall(r"--\[no-\]web\.[\w-]+", usage)
     assert "--duration" in flags and "syscall" in switches
     assert [name for name in flags + switches if f"`{name}" not in manual] == []
 

@@ -37,13 +37,14 @@ def test_kill_9_at_each_write_of_a_commit_leaves_the_history_whole(binary, run, 
     shutil.copy(stored, file)
     epochs = json.loads(run("history", "export").stdout)["epochs"]
     command = [binary, "--no-probes", "--no-collector.postgres", "--web.listen-address=127.0.0.1:0"]
+    only = [f"--trace-path={file}{suffix}" for suffix in ("", "-journal")]
     torn = 0
     for write in count(1):
         shutil.copy(stored, file)
         # The commit ends when its journal is emptied.
         kill = [f"--inject=pwrite64:signal=KILL:when={write}", "--inject=ftruncate:signal=KILL"]
         traced = subprocess.run(
-            [program("strace"), "--trace=pwrite64,ftruncate", *kill, *command],
+            [program("strace"), "--trace=pwrite64,ftruncate", *only, *kill, *command],
             env=ENVIRONMENT,
             stderr=subprocess.PIPE,
             timeout=60,

@@ -307,3 +307,12 @@ TEST_CASE("PTI that was forced on is not called needless") {
   host.cpu.pti_flag = true;
   CHECK(files_exposed(host, GENERATE("pti=off", "defaults")) == Names{"kaslr"});
 }
+
+TEST_CASE("the default, spelled out, is not blamed for a line that the rules cannot explain") {
+  auto host = zen3_host();
+  host.lines["next_flaw"] = "Mitigation: Something new";
+  boot_with(host, "mitigations=auto");
+  CHECK(model::usual_reboots_of(host.watch()).present.is_proven_none());
+  boot_with(host, "mitigations=auto,nosmt");
+  CHECK_FALSE(model::usual_reboots_of(host.watch()).present.is_proven_none());
+}

@@ -86,8 +86,8 @@ TEST_CASE_METHOD(SafeRetHost, "the explanation's lines add up, and name the flaw
     if (base::contains(line, "% = ")) sum += base::to_number<double>(base::cut(line, '%').first).value();
   }
   CHECK(sum == Approx(100 * overhead().ratio.value).margin(0.05));
-  CHECK_THAT(text, Contains("return_thunk (Safe RET), against spec_rstack_overflow. Measured here") &&
-                       Contains("RSB filling, against spectre_v2. Published"));
+  CHECK_THAT(text, Contains("return_thunk (Safe RET), against SRSO. Measured here") &&
+                       Contains("RSB filling, against Spectre v2. Published"));
 }
 
 TEST_CASE_METHOD(SafeRetHost, "the counters of the interval's ends hold that of the estimate") {
