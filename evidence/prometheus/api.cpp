@@ -40,14 +40,14 @@ std::string unix_text(base::Date date) { return fmt::format("{:.3f}", date.time_
       has_error ? words : fmt::format("--prometheus.url does not lead to Prometheus's API (HTTP {})", status)};
 }
 
-void add_points(PrometheusApi::Matrix& matrix, const formats::JsonInput& series) {
+void add_points(PrometheusApi::Matrix& matrix, const formats::JsonInput& series, const model::Span& plausible) {
   auto labels = series.at("metric").get<Labels>();
   std::erase_if(labels, [](const auto& label) { return label.first == "__name__" || label.second.empty(); });
   PrometheusApi::Points* points = nullptr;
   for (const auto& point : series.at("values")) {
     const base::Date date{base::Seconds{point.at(0).get<double>()}};
     const auto value = base::to_number<double>(point.at(1).get_ref<const std::string&>());
-    if (!value || !std::isfinite(*value)) continue;
+    if (!value || !std::isfinite(*value) || !plausible.contains(date)) continue;
     if (points == nullptr) points = &matrix[labels];
     if (points->empty() || date > points->back().first) points->emplace_back(date, *value);
   }
@@ -75,7 +75,7 @@ PrometheusApi::Matrix PrometheusApi::range(const std::string& query, const model
     // VictoriaMetrics would otherwise move the steps to suit its cache.
     ask("/api/v1/query_range", {{"query", query}, {"step", fmt::format("{:.0f}", step.count())}, {"nocache", "1"}},
         page, [&](const formats::JsonInput& data) {
-          for (const auto& series : data.at("result")) add_points(matrix, series);
+          for (const auto& series : data.at("result")) add_points(matrix, series, {page.from - step, page.to + step});
         });
   });
   return matrix;

@@ -34,7 +34,8 @@ std::string label_between(const std::vector<Member*>& members) {
     const auto lacks_it = [&](const Member* member) { return std::ranges::count(member->series.labels, label) == 0; };
     if (std::ranges::any_of(members, lacks_it)) return label.first;
   }
-  return members.back()->series.labels.front().first;
+  const auto& labels = members.back()->series.labels;
+  return labels.empty() ? "" : labels.front().first;
 }
 
 std::string value_of(const std::string& label, const Series& series) {

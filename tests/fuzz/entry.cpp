@@ -27,8 +27,8 @@ constexpr auto fuzz_targets = std::to_array<FuzzTarget>({
      "evidence/evidence_test.cpp"},
     {"flags", fuzz::flags, "exporter/cli/flags_test.cpp"},
     {"web", fuzz::web, "exporter/web/access_test.cpp fuzz/seeds/web-*"},
-    {"csv", fuzz::csv, "integration/test_csv.py exporter/evidence/evidence_test.cpp fuzz/seeds/csv-*"},
-    {"stored", fuzz::stored, "formats/*.json exporter/formats/reference_file_test.cpp fuzz/seeds/stored-*"},
+    {"csv", fuzz::csv, "integration/evidence/test_csv.py evidence/evidence_test.cpp fuzz/seeds/csv-*"},
+    {"stored", fuzz::stored, "formats/*.json exporter/files/reference_file_test.cpp fuzz/seeds/stored-*"},
     {"prometheus", fuzz::prometheus, "fuzz/seeds/prometheus-*"},
     {"zabbix", fuzz::zabbix, "fuzz/seeds/zabbix-*"},
 });

@@ -121,7 +121,7 @@ def test_a_commands_figure_has_its_children_and_not_its_neighbours(measure, sysc
     with subprocess.Popen([syscall_mix, "share", "1", "120"]) as neighbour:
         computing = overhead(*COMPUTE)
         neighbour.kill()
-    calling = overhead("sh", "-c", f"({syscall_mix} share 1 1; true); true")
+    calling = overhead("sh", "-c", f"({syscall_mix} share 1 3; true); true")
     assert computing["method"] == calling["method"] == "profiler"
     assert computing["kernel_ratio"] < 0.2 and calling["kernel_ratio"] > 0.7
     assert computing["high"] < calling["ratio"]
