@@ -8,11 +8,13 @@ namespace {
 
 // Each error keeps the type by which the poller decides when to ask again.
 template <typename Action>
-auto with_masked_errors(const std::string& password, const Action& action) {
+auto with_masked_errors(const std::vector<std::string>& passwords, const Action& action) {
   const auto masked = [&](const std::exception& error) {
     http::Secrets secrets;
-    secrets.add(password);
-    secrets.add(base::join(base::words(password), " "));  // as it is once a message has been put on one line
+    for (const auto& password : passwords) {
+      secrets.add(password);
+      secrets.add(base::join(base::words(password), " "));  // as it is once a message has been put on one line
+    }
     return secrets.masked(error.what());
   };
   try {
@@ -30,9 +32,9 @@ auto with_masked_errors(const std::string& password, const Action& action) {
 
 }  // namespace
 
-Poll connect_masking(const std::string& password, const Connect& connect) {
-  const Poll poll = with_masked_errors(password, connect);
-  return [password, poll] { return with_masked_errors(password, poll); };
+Poll connect_masking(const std::vector<std::string>& passwords, const Connect& connect) {
+  const Poll poll = with_masked_errors(passwords, connect);
+  return [passwords, poll] { return with_masked_errors(passwords, poll); };
 }
 
 }  // namespace collectors

@@ -98,7 +98,7 @@ Connect mysql(const Target& target, const Options& /*options*/) {
   start_mysql_library();
   return [file = target.address, own_queries = std::make_shared<std::atomic<std::uint64_t>>()]() -> Poll {
     const auto login = read_option_file(file);
-    return connect_masking(login["password"] == nullptr ? "" : login["password"], [&]() -> Poll {
+    return connect_masking({login["password"] == nullptr ? "" : login["password"]}, [&]() -> Poll {
       return [session = std::make_shared<MysqlSession>(login, own_queries)] { return session->read(); };
     });
   };

@@ -77,7 +77,7 @@ model::WorkReading parse_show_stats(const PGresult* stats) {
 Connect pgbouncer(const Target& target, const Options& /*options*/) {
   return [console = postgres_target(target.address, {{"dbname", "pgbouncer"}, {"port", "6432"}}),
           sessions = std::make_shared<std::atomic<int>>()] {
-    return connect_masking(console.password, [&] { return open_console(console.connection_string, ++*sessions); });
+    return connect_masking(passwords_of(console), [&] { return open_console(console.connection_string, ++*sessions); });
   };
 }
 

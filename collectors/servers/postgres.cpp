@@ -167,7 +167,7 @@ Poll open_session(const std::shared_ptr<Shared>& shared) {
 Connect postgres(const Target& target, const Options& /*options*/) {
   auto shared = std::make_shared<Shared>();
   shared->target = postgres_target(target.address);
-  return [shared] { return connect_masking(shared->target.password, [&] { return open_session(shared); }); };
+  return [shared] { return connect_masking(passwords_of(shared->target), [&] { return open_session(shared); }); };
 }
 
 }  // namespace collectors

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -17,6 +18,8 @@ namespace collectors {
 namespace {
 
 using Settings = std::map<std::string, std::string>;
+using OptionList = std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)>;
+using Connection = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 
 [[noreturn]] void malformed(std::string_view cause) {
   throw base::ParseError{"the connection string is malformed: " + std::string{cause}};
@@ -47,18 +50,20 @@ std::string cause_alone(std::string_view dsn, std::string_view message) {
   return cause + (is_unknown ? which_setting(dsn, message) : "");
 }
 
-Settings parse_settings(const std::string& dsn) {
-  char* error = nullptr;
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options{PQconninfoParse(dsn.c_str(), &error),
-                                                                             &PQconninfoFree};
-  const std::unique_ptr<char, decltype(&PQfreemem)> message{error, &PQfreemem};
-  if (!options) malformed(message ? cause_alone(dsn, message.get()) : "out of memory");
-
+Settings settings_in(const OptionList& options) {
   Settings settings;
-  for (const auto* option = options.get(); option->keyword != nullptr; ++option) {
+  for (const auto* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
     if (option->val != nullptr) settings[option->keyword] = option->val;
   }
   return settings;
+}
+
+Settings parse_settings(const std::string& dsn) {
+  char* error = nullptr;
+  const OptionList options{PQconninfoParse(dsn.c_str(), &error), &PQconninfoFree};
+  const std::unique_ptr<char, decltype(&PQfreemem)> message{error, &PQfreemem};
+  if (!options) malformed(message ? cause_alone(dsn, message.get()) : "out of memory");
+  return settings_in(options);
 }
 
 // libpq takes all up to the first @ for the user and password, unless a / comes first. It does not stop at a ?.
@@ -121,13 +126,16 @@ std::string to_connection_string(const Settings& settings) {
   return text;
 }
 
+Connection start_connecting(const Settings& settings) {
+  return {PQconnectStart(to_connection_string(settings).c_str()), &PQfinish};
+}
+
 // libpq checks values such as sslmode only when it connects, so it is sent to a place where no socket can be.
 void reject_bad_values(Settings settings) {
   settings["host"] = "/dev/null";
   settings["hostaddr"] = settings["port"] = "";
   settings["password"] = "unused";
-  const std::unique_ptr<PGconn, decltype(&PQfinish)> trial{PQconnectStart(to_connection_string(settings).c_str()),
-                                                           &PQfinish};
+  const auto trial = start_connecting(settings);
   if (const std::string_view message = PQerrorMessage(trial.get()); message.starts_with("invalid ")) {
     auto cause = std::string{message.substr(0, message.find(':'))};
     std::erase(cause, '"');  // newer versions quote the setting's name; its value follows the colon
@@ -152,9 +160,26 @@ PostgresTarget postgres_target(const std::string& dsn, const Settings& defaults)
     if (setting.first != "port" || !settings.contains("service")) settings.insert(setting);  // a service has its own
   }
   add_our_settings(settings);
-  return {
-      to_connection_string(settings), trimmed.empty() && !environment_names_a_server(),
-      settings.contains("password") ? settings.at("password") : std::string{os::environment_variable("PGPASSWORD")}};
+  return {to_connection_string(settings), trimmed.empty() && !environment_names_a_server()};
+}
+
+std::vector<std::string> passwords_of(const PostgresTarget& target) {
+  auto settings = parse_settings(target.connection_string);
+  // libpq reads its files before it checks this value, and then gives up without opening a socket.
+  settings["sslmode"] = "invalid";
+  std::vector<std::string> passwords;
+  // It tells only the first host's password, so each round drops that host.
+  for (bool has_more_hosts = true; std::exchange(has_more_hosts, false);) {
+    const auto trial = start_connecting(settings);
+    if (const char* password = PQpass(trial.get())) passwords.emplace_back(password);
+    auto resolved = settings_in({PQconninfo(trial.get()), &PQconninfoFree});
+    for (const char* list : {"host", "hostaddr", "port"}) {
+      if (!base::contains(resolved[list], ",")) continue;
+      settings[list] = base::cut(resolved[list], ',').second;
+      has_more_hosts = true;
+    }
+  }
+  return passwords;
 }
 
 base::Trouble trouble_in_connecting(std::string_view message) {

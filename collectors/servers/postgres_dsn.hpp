@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "base/trouble.hpp"
 
@@ -10,7 +11,6 @@ namespace collectors {
 struct PostgresTarget {
   std::string connection_string;  // may hold the password
   bool is_default = false;        // nobody named a server, so there may well be none
-  std::string password;           // to be masked; empty if libpq takes it from a file
 };
 
 inline bool is_postgres_uri(std::string_view text) {
@@ -20,6 +20,10 @@ inline bool is_postgres_uri(std::string_view text) {
 // Checks the user's connection string and adds our settings. An error quotes at most a setting's name, as a
 // string that is malformed can have its password anywhere.
 PostgresTarget postgres_target(const std::string& dsn, const std::map<std::string, std::string>& defaults = {});
+
+// The password for each of the target's hosts, wherever libpq now finds it: in the string, the environment, a service
+// file or a password file.
+std::vector<std::string> passwords_of(const PostgresTarget& target);
 
 // libpq gives no error code for a failed connection, only words.
 base::Trouble trouble_in_connecting(std::string_view message);

@@ -144,7 +144,7 @@ Connect redis(const Target& target, const Options& /*options*/) {
   return [address = parse_redis_address(target.address),
           own_commands = std::make_shared<std::atomic<std::uint64_t>>()]() -> Poll {
     const auto password = redis_password(address);
-    return connect_masking(password.value_or(""), [&]() -> Poll {
+    return connect_masking({password.value_or("")}, [&]() -> Poll {
       return [session = std::make_shared<RedisSession>(address, password, own_commands)] { return session->read(); };
     });
   };

@@ -139,21 +139,60 @@ def test_a_login_that_a_status_page_quotes_is_masked(run, web, tmp_path, from_ne
     assert_masked(run("check", "--duration=0s", *flags))
 
 
-@pytest.mark.parametrize("source", ["postgres", "pgbouncer"])
-def test_a_password_that_a_database_quotes_is_masked(run, source):
-    def quote_the_password():
-        with listener.accept()[0] as client:
-            client.recv(1000)
-            client.sendall(b"R" + struct.pack("!ii", 8, 3))  # which asks for the password as it is
-            error = b"SFATAL\0C28P01\0Mwrong password " + client.recv(1000)[5:] + b"\0"
-            client.sendall(b"E" + struct.pack("!i", len(error) + 4) + error)
+@pytest.fixture
+def database(request):
+    """Starts a server that has `talk` with its first client, and returns its port."""
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=quote_the_password, daemon=True).start()
-        dsn = f"host=127.0.0.1 port={listener.getsockname()[1]} user=me password=hunter2"
-        dsn += " sslmode=disable gssencmode=disable"
-        flags = [] if source == "postgres" else [f"--pgbouncer.dsn={dsn}"]
-        assert_masked(run("check", "--duration=0s", *flags, dsn=None if flags else dsn))
+    def start(talk):
+        def serve():
+            with listener.accept()[0] as client:
+                talk(client)
+
+        listener = socket.create_server(("127.0.0.1", 0))
+        request.addfinalizer(listener.close)
+        threading.Thread(target=serve, daemon=True).start()
+        return listener.getsockname()[1]
+
+    return start
+
+
+@pytest.mark.parametrize("place", ["string", "variable", "service file", "password file", "second host"])
+@pytest.mark.parametrize("source", ["postgres", "pgbouncer"])
+def test_a_password_that_postgres_quotes_is_masked(run, database, tmp_path, source, place):
+    def quote_the_password(client):
+        client.recv(1000)
+        client.sendall(b"R" + struct.pack("!ii", 8, 3))  # which asks for the password as it is
+        error = b"SFATAL\0C28P01\0Mwrong password " + client.recv(1000)[5:] + b"\0"
+        client.sendall(b"E" + struct.pack("!i", len(error) + 4) + error)
+
+    port = database(quote_the_password)
+    (tmp_path / "services").write_text("[shop]\npassword=hunter2\n")
+    (tmp_path / "pgpass").write_text(f"127.0.0.1:{port}:*:me:hunter2\n*:*:*:*:another\n")
+    (tmp_path / "pgpass").chmod(0o600)
+    settings, variables = {
+        "string": ("password=hunter2", {}),
+        "variable": ("", {"PGPASSWORD": "hunter2"}),
+        "service file": ("service=shop", {"PGSERVICEFILE": f"{tmp_path}/services"}),
+        "password file": ("", {"PGPASSFILE": f"{tmp_path}/pgpass"}),
+        "second host": (f"host={tmp_path},127.0.0.1", {"PGPASSFILE": f"{tmp_path}/pgpass"}),
+    }[place]
+    dsn = f"host=127.0.0.1 port={port} user=me sslmode=disable gssencmode=disable {settings}"
+    flags = [] if source == "postgres" else [f"--pgbouncer.dsn={dsn}"]
+    assert_masked(run("check", "--duration=0s", *flags, dsn=None if flags else dsn, env={**ENVIRONMENT, **variables}))
+
+
+def test_a_password_that_redis_quotes_is_masked(run, database, tmp_path):
+    port = database(lambda client: client.sendall(b"-ERR unknown " + b" ".join(client.recv(1000).split()) + b"\r\n"))
+    (tmp_path / "secret").write_text("hunter2\n")
+    address = f"redis://127.0.0.1:{port}?password_file={tmp_path}/secret"
+    assert_masked(run("check", "--duration=0s", f"--redis.address={address}"))
+
+
+def test_a_password_that_mysql_quotes_is_masked(run, database, tmp_path):
+    error = b"\xff" + struct.pack("<H", 1045) + b"#28000wrong password hunter2"
+    port = database(lambda client: client.sendall(struct.pack("<I", len(error)) + error))
+    (tmp_path / "my.cnf").write_text(f"[client]\nhost=127.0.0.1\nport={port}\nuser=me\npassword=hunter2\n")
+    assert_masked(run("check", "--duration=0s", f"--mysql.defaults-file={tmp_path}/my.cnf"))
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "[::ffff:127.0.0.1]"])
