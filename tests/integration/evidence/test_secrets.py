@@ -181,11 +181,12 @@ def test_a_password_that_postgres_quotes_is_masked(run, database, tmp_path, sour
     assert_masked(run("check", "--duration=0s", *flags, dsn=None if flags else dsn, env={**ENVIRONMENT, **variables}))
 
 
-def test_a_password_that_redis_quotes_is_masked(run, database, tmp_path):
+def test_a_password_that_redis_quotes_is_not_shown(run, database, tmp_path):
     port = database(lambda client: client.sendall(b"-ERR unknown " + b" ".join(client.recv(1000).split()) + b"\r\n"))
     (tmp_path / "secret").write_text("hunter2\n")
     address = f"redis://127.0.0.1:{port}?password_file={tmp_path}/secret"
-    assert_masked(run("check", "--duration=0s", f"--redis.address={address}"))
+    done = run("check", "--duration=0s", f"--redis.address={address}")
+    assert "answered AUTH or INFO with an error" in done.stdout and "hunter" not in done.stdout + done.stderr
 
 
 def test_a_password_that_mysql_quotes_is_masked(run, database, tmp_path):
