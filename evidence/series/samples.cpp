@@ -46,25 +46,33 @@ base::Seconds Samples::step_in(std::size_t index) const {
 }
 
 // One export may go from hourly to minutely rows. The median follows that, and passes over a gap.
-base::Seconds Samples::period_in(std::size_t index) const {
-  std::array<base::Seconds, 2 * neighbours_for_step + 1> steps{};
-  std::size_t count = 0;
-  const auto end = std::min(index + neighbours_for_step + 1, bins_.size());
-  for (auto near = index - std::min(index, neighbours_for_step); near < end; ++near) steps.at(count++) = step_in(near);
-  std::ranges::sort(std::span{steps}.first(count));
-  return steps.at(count / 2);
+std::vector<base::Seconds> Samples::row_periods() const {
+  std::vector<base::Seconds> steps(bins_.size());
+  for (std::size_t index = 0; index < steps.size(); ++index) steps[index] = step_in(index);
+  auto periods = steps;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const auto first = index - std::min(index, neighbours_for_step);
+    const auto count = std::min(index + neighbours_for_step + 1, steps.size()) - first;
+    std::array<base::Seconds, 2 * neighbours_for_step + 1> near{};
+    std::ranges::copy(std::span{steps}.subspan(first, count), near.begin());
+    std::ranges::sort(std::span{near}.first(count));
+    periods[index] = near.at(count / 2);
+  }
+  return periods;
 }
 
 std::vector<std::pair<base::Seconds, double>> Samples::periods() const {
+  const auto lengths = row_periods();
   std::vector<std::pair<base::Seconds, double>> periods;
   periods.reserve(bins_.size());
-  for (const auto& bin : bins_) periods.emplace_back(period_in(periods.size()), bin.sum / bin.count);
+  for (const auto& bin : bins_) periods.emplace_back(lengths[periods.size()], bin.sum / bin.count);
   return periods;
 }
 
 std::vector<Stretch> Samples::counts_as_rates() const {
+  const auto periods = row_periods();
   auto stretches = means();
-  for (std::size_t index = 0; index < stretches.size(); ++index) stretches[index].value /= period_in(index).count();
+  for (std::size_t index = 0; index < stretches.size(); ++index) stretches[index].value /= periods[index].count();
   return stretches;
 }
 
@@ -75,11 +83,11 @@ double Samples::mean() const {
 }
 
 std::vector<Stretch> Samples::means() const {
+  const auto periods = row_periods();
   std::vector<Stretch> stretches;
   stretches.reserve(bins_.size());
-  for (std::size_t index = 0; index < bins_.size(); ++index) {
-    const auto step = period_in(index);
-    const auto& bin = bins_[index];
+  for (const auto& bin : bins_) {
+    const auto step = periods[stretches.size()];
     stretches.push_back(
         {bin.start, bin.first, std::min(bin.count * step, bin.last - bin.first + step), bin.sum / bin.count});
   }

@@ -81,7 +81,7 @@ class Samples {
     std::size_t resets = 0;
   };
 
-  [[nodiscard]] base::Seconds period_in(std::size_t index) const;
+  [[nodiscard]] std::vector<base::Seconds> row_periods() const;
   [[nodiscard]] base::Seconds step_in(std::size_t index) const;
   [[nodiscard]] Steps steps() const;
 

@@ -31,16 +31,15 @@ Smoother::Smoother(std::vector<double> loads, std::vector<double> weights)
 
 std::vector<double> Smoother::residuals(std::vector<double> values) const {
   std::map<double, double> curve;
-  for (const double load : loads_) {
-    const double below = std::floor(load / knot_spacing);
-    for (const double knot : {below, below + 1}) {
-      if (!curve.contains(knot)) curve[knot] = curve_at(knot * knot_spacing, values);
-    }
-  }
+  const auto at_knot = [&curve, this, original = values](double knot) {
+    const auto [known, is_new] = curve.try_emplace(knot);
+    if (is_new) known->second = curve_at(knot * knot_spacing, original);
+    return known->second;
+  };
   for (std::size_t index = 0; index < values.size(); ++index) {
     const double place = loads_[index] / knot_spacing;
     const double below = std::floor(place);
-    values[index] -= std::lerp(curve.at(below), curve.at(below + 1), place - below);
+    values[index] -= std::lerp(at_knot(below), at_knot(below + 1), place - below);
   }
   return values;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/quantile.hpp"
 
@@ -30,7 +31,7 @@ struct Medians {
 // Takes the medians of the bins that lie between two quantiles of the load.
 std::optional<Medians> medians_between(const Period& period, double from, double to) {
   const auto cpu = period.judged(Series::cpu);
-  Intervals bins;
+  std::vector<std::reference_wrapper<const Interval>> bins;
   std::ranges::copy_if(period.bins, std::back_inserter(bins), [&](const Interval& bin) {
     return bin[Series::tps] > 0 && bin[Series::cpu] > 0 && bin[cpu] > 0;
   });
@@ -46,7 +47,7 @@ std::optional<Medians> medians_between(const Period& period, double from, double
   };
   return Medians{median_of([](const Interval& bin) { return *bin[Series::tps]; }),
                  median_of([&](const Interval& bin) { return *bin[cpu]; }), median_of(taken_percent),
-                 *(*at(from))[Series::tps]};
+                 *at(from)->get()[Series::tps]};
 }
 
 // The peak is the hours with the most TPS, so that a backup that takes every CPU at night does not count.
