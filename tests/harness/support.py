@@ -7,7 +7,7 @@ import sqlite3
 import subprocess
 import time
 import urllib.request
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -20,6 +20,8 @@ ENVIRONMENT.pop("STATE_DIRECTORY", None)
 ENVIRONMENT["no_proxy"] = "*"
 ENVIRONMENT["LC_ALL"] = "C"
 SHORT_STEPS = "--compare.before=1m"  # the history then gets an interval every 2 s
+# Linux gives clients the ports from 32768 on, and zabbix_server takes none of those.
+SERVER_PORTS = range(20000, 32768)
 open_url = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
 
@@ -78,9 +80,14 @@ def format_of(history_file):
 
 
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """A port that no client and no other test takes before the server binds it, or while the server restarts."""
+    for port in SERVER_PORTS:
+        with socket.socket() as listener, socket.socket(socket.AF_UNIX) as claim, suppress(OSError):
+            claim.bind(f"\0mitigation_exporter test port {port}")
+            listener.bind(("127.0.0.1", port))
+            claim.detach()  # The claim now lasts until this process ends.
+            return port
+    pytest.fail(f"no port is free in {SERVER_PORTS}")
 
 
 def wait_for(condition, timeout=45):

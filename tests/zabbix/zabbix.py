@@ -2,14 +2,11 @@
 import gzip
 import json
 import os
-import random
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
 from postgres import PASSWORD, Postgres
@@ -28,14 +25,6 @@ class ApiError(Exception):
     pass
 
 
-def free_low_port():
-    """zabbix_server takes no port above 32767, where the kernel's own choice would be."""
-    while True:
-        with socket.socket() as listener, suppress(OSError):
-            listener.bind(("127.0.0.1", random.randrange(20000, 32768)))
-            return listener.getsockname()[1]
-
-
 class Zabbix:
     """`url` is the frontend's, and `token` an administrator's API token. There is no host and no template.
 
@@ -49,7 +38,7 @@ class Zabbix:
         self.postgres = Postgres(postgres_bindir)
         self.folder = self.postgres.folder
         self.processes = []
-        self.server_port, self.web_port = free_low_port(), free_port()
+        self.server_port, self.web_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.web_port}"
         self.api_url = self.url + "/api_jsonrpc.php"
         self.token = None
