@@ -30,6 +30,15 @@ def output_of(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+def console_of(*command, timeout):
+    try:
+        return output_of(
+            *command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, errors="replace", timeout=timeout
+        )
+    except subprocess.TimeoutExpired as late:
+        return late.output.decode(errors="replace") + f"\nThe guest still ran after {timeout} s."
+
+
 def mirror():
     wanted = (f"Release: {SUITE}", "Component: main")
     found = output_of("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)", *wanted).split()
@@ -116,16 +125,13 @@ class Guest:
             for name, text in {**files, "script": script}.items():
                 (extra / name).write_text(text)
             Path(scratch, "initrd").write_bytes(archive_of(self.root) + archive_of(extra))
-            console = output_of(
+            console = console_of(
                 program("qemu-system-x86_64"),
                 # With a thread for each CPU the kernel can panic, probably as QEMU runs code from before a patch.
                 *"-accel tcg,thread=single -cpu Skylake-Server -m 1500 -nic none -nographic -no-reboot".split(),
                 *("-kernel", kernel_file(self.kernel, "vmlinuz")[0], "-initrd", f"{scratch}/initrd"),
                 # On a busy host the emulator's timer is late, which Linux would take for a broken one.
                 *("-append", f"console=ttyS0 loglevel=1 panic=-1 no_timer_check {boot_flags}", *qemu_options),
-                stdin=subprocess.DEVNULL,
-                stderr=subprocess.STDOUT,
-                errors="replace",
                 timeout=timeout,
             )
         assert "ENDED 0" in console and not re.search(r"RESULT \S+ $", console, re.MULTILINE), console[-4000:]
