@@ -31,10 +31,11 @@ def output_of(*command, **options):
 
 
 def console_of(*command, timeout):
+    # The guest's timers go by the wall clock, so with a small share of a CPU it does little but serve them. In a
+    # session of its own it does not share one autogroup with every other test's load.
+    streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.STDOUT, "errors": "replace"}
     try:
-        return output_of(
-            *command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT, errors="replace", timeout=timeout
-        )
+        return output_of(*command, **streams, start_new_session=True, timeout=timeout)
     except subprocess.TimeoutExpired as late:
         return late.output.decode(errors="replace") + f"\nThe guest still ran after {timeout} s."
 
