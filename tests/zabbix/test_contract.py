@@ -54,7 +54,10 @@ MEMBERS = list(members())
 
 def as_series():
     for one in MEMBERS:
-        yield from node_series_of(one.rows, STEP, f'instance="{one.node}",cluster="{one.cluster}"').items()
+        labels = f'instance="{one.node}",cluster="{one.cluster}"'
+        yield from node_series_of(one.rows, STEP, labels).items()
+        for mode in ("irq", "softirq"):  # With these, the query for system time passes the limit on series.
+            yield f'node_cpu_seconds_total{{{labels},cpu="0",mode="{mode}"}}', {row["time"]: 0 for row in one.rows}
         yield f'{LOAD}{{instance="{one.application}",cluster="{one.cluster}"}}', counter_of(one.rows, STEP)
 
 
@@ -99,9 +102,8 @@ def source(request, tmp_path):
             flags = [f"--prometheus.url={server.address}", f"--prometheus.load={LOAD}"]
             yield flags, flags + one_host, names
             refusals = "".join(line for line in server.log.read_text().splitlines() if "\twarn\t" in line)
-            assert all(
-                words in refusals for words in ("maxSamplesPerQuery", "matching timeseries", "maxPointsPerTimeseries")
-            )
+            for words in ("maxSamplesPerQuery", "matching timeseries", "maxPointsPerTimeseries"):
+                assert words in refusals
     else:
         keys = {"system": AGENT["system"], "user": AGENT["user"], "orders": LOAD}
         for one in MEMBERS:
