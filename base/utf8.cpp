@@ -37,4 +37,14 @@ std::string to_printable(std::string_view bytes) { return cleaned(bytes, false);
 
 std::string to_label(std::string_view bytes) { return cleaned(bytes, true); }
 
+std::string_view first_characters(std::string_view bytes, std::size_t count) {
+  const auto rough = bytes.substr(0, 4 * count);
+  const auto* end = rough.begin();
+  for (; count > 0 && end != rough.end(); --count) {
+    const auto* const longest = end + std::min<std::ptrdiff_t>(rough.end() - end, 4);
+    utf8::find_invalid(end, longest) == end ? static_cast<void>(++end) : static_cast<void>(utf8::next(end, longest));
+  }
+  return {rough.begin(), end};
+}
+
 }  // namespace base

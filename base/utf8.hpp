@@ -12,4 +12,7 @@ std::string to_printable(std::string_view bytes);
 // The same, but it keeps line feeds, which Prometheus's format and JSON escape. Two names may give one label.
 std::string to_label(std::string_view bytes);
 
+// It never cuts inside a character. A byte that is not valid counts as one.
+std::string_view first_characters(std::string_view bytes, std::size_t count);
+
 }  // namespace base

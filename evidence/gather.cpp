@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "evidence/series/signals.hpp"
 #include "formats/quoting.hpp"
+#include "model/rollout/candidate.hpp"
 
 namespace evidence {
 namespace {
@@ -202,34 +203,42 @@ void require_usable_host(const std::vector<Host>& hosts) {
       fmt::format("no host can be used. For {}, {}", formats::in_quotes(first.name), *first.problem)};
 }
 
-// A reboot that may have been a patch spoils the days around it, but only the user's date makes it this rollout's.
-std::optional<model::Span> find_rollout(model::Fleet& fleet, std::vector<Host>& hosts, const Question& question) {
+model::gate::Fleet fleet_of(std::vector<Host>& hosts, const Question& question) {
+  model::gate::Fleet fleet;
+  std::optional<base::Date> latest;
   for (const auto& host : hosts) {
-    fleet.hosts.push_back(
-        {host.name, host.group, question.patched_at ? all_epochs_of(host) : host.epochs, host.problem});
+    fleet.hosts.push_back({.name = host.name,
+                           .group = host.group,
+                           .epochs = all_epochs_of(host),
+                           .problem = host.problem,
+                           .unnamed_epochs = host.earlier_boots.size()});
+    // Only the user's date can make a reboot this rollout's patch, or show that the host is a control.
+    if (host.epochs.empty() && !question.patched_at) fleet.hosts.back().epochs.clear();
+    latest = std::max(latest, host.latest);
   }
-  const auto span = fleet.find_rollout(question.patched_at, question.settings);
-  for (std::size_t index = 0; index < hosts.size(); ++index) {
-    auto& member = fleet.hosts[index];
-    hosts[index].problem = member.problem;
-    member.epochs = all_epochs_of(hosts[index]);
-    if (member.patch && !question.patched_at) *member.patch += hosts[index].earlier_boots.size();
-  }
-  return span;
+  model::gate::find_rollout(fleet, {question.kernel, question.patched_at}, latest, question.settings);
+  for (std::size_t index = 0; index < hosts.size(); ++index) hosts[index].problem = fleet.hosts[index].problem;
+  return fleet;
+}
+
+bool tells_hosts_apart(const std::string& label, const std::vector<Host>& hosts) {
+  return std::ranges::any_of(hosts, [&](const Host& host) {
+    return !host.problem && label_in(host.labels, label) != label_in(hosts.front().labels, label);
+  });
 }
 
 // Only a host that is known not to be patched can be left out without hiding a cost.
-void note_hosts_not_read(model::Fleet& fleet) {
+void note_hosts_not_read(model::gate::Fleet& fleet) {
   std::vector<std::string> names;
   for (const auto& host : fleet.hosts) {
-    if (host.patch ? host.costs.signals.empty() : host.epochs.empty()) names.push_back(host.name);
+    if (host.patch ? host.usage.widest().size() == 0 : host.epochs.empty()) names.push_back(host.name);
   }
   if (names.empty()) return;
   fleet.input.gaps.push_back(
       fmt::format("There are no usable data for {}, which may run the new kernel.", formats::quoted_list(names)));
 }
 
-model::Fleet read_fleet(Source& source, const Question& question) {
+model::gate::Fleet read_fleet(Source& source, const Question& question) {
   Gathering gathering{source, question};
   auto& hosts = gathering.hosts();
   gathering.read_kernels();
@@ -241,24 +250,28 @@ model::Fleet read_fleet(Source& source, const Question& question) {
         fmt::format("no host has a value for {}, which --group-by names", formats::in_quotes(*question.group_by))};
   }
 
-  model::Fleet fleet;
+  auto fleet = fleet_of(hosts, question);
   FleetInput input;
-  if (const auto span = find_rollout(fleet, hosts, question)) {
-    const Wanted wanted{{{*span}, model::daily_bin(question.settings)}, span->to};
+  if (const auto& grid = fleet.grid; fleet.candidate.patches) {
+    const Wanted wanted{{{grid.span}, grid.bin}, grid.span.to};
     gathering.read_signals(wanted, [&](const Host& host, Signals signals) {
       auto& member = fleet.hosts.at(static_cast<std::size_t>(&host - hosts.data()));
-      member.costs = {signals.intervals, *span, question.settings};
-      if (member.patch && is_kernel_unknown_before(*member.patched_at(), host))
+      member.usage = {signals.intervals, grid};
+      if (member.patch && !member.patch->is_replacement && is_kernel_unknown_before(*member.patched_at(), host))
         signals.input.notes.emplace_back(reboot_note);
       if (member.patch) note_lost_load(signals, host, *member.patched_at());
       input.add(signals.input);
     });
-    for (std::size_t index = 0; index < hosts.size(); ++index) fleet.hosts[index].problem = hosts[index].problem;
-  } else if (!question.patched_at) {
+  } else if (!question.patched_at && !question.kernel) {
     input.add({.notes = {"For a rollout that is older than the kernels on record, give `--patched-at`."}});
+  }
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    fleet.hosts[index].problem = hosts[index].problem;
+    fleet.hosts[index].labels = hosts[index].labels;
   }
   require_usable_host(hosts);
   fleet.input = input.result();
+  std::erase_if(fleet.input.ignored, [&](const std::string& name) { return tells_hosts_apart(name, hosts); });
   gathering.add_sources_word(fleet.input);
   note_hosts_not_read(fleet);
   return fleet;
@@ -280,16 +293,16 @@ auto in_words_of(const Source& source, const Read& read) {
 }  // namespace
 
 void require_few_enough_hosts(std::size_t count) {
-  if (count <= model::Fleet::most_hosts) return;
+  if (count <= model::gate::Fleet::most_hosts) return;
   throw std::runtime_error{fmt::format("there are more than {},000 hosts; judge one part of the fleet at a time",
-                                       model::Fleet::most_hosts / 1000)};
+                                       model::gate::Fleet::most_hosts / 1000)};
 }
 
 model::Evidence gather_host(Source& source, const Question& question) {
   return in_words_of(source, [&] { return read_host(source, question); });
 }
 
-model::Fleet gather_fleet(Source& source, const Question& question) {
+model::gate::Fleet gather_fleet(Source& source, const Question& question) {
   return in_words_of(source, [&] { return read_fleet(source, question); });
 }
 

@@ -11,6 +11,6 @@ namespace evidence {
 model::Evidence gather_host(Source& source, const Question& question);
 
 // With its rollout found, and its costs read. A host that cannot be used has a problem, and stops no other.
-model::Fleet gather_fleet(Source& source, const Question& question);
+model::gate::Fleet gather_fleet(Source& source, const Question& question);
 
 }  // namespace evidence

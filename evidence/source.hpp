@@ -24,6 +24,7 @@ struct Question {
   model::CompareSettings settings;
   std::optional<std::string> group_by;  // a label, a tag or a column
   Observer* observer = nullptr;         // never null once a source has it
+  std::optional<std::string> kernel;    // whose rollout is judged
 };
 
 struct Host {
@@ -33,6 +34,7 @@ struct Host {
   std::string name;
   Labels telling;  // what picks it from the other hosts
   std::string group;
+  Labels labels;                       // such as its role or its CPU model, as last seen
   std::optional<std::string> problem;  // why it cannot be used, as a clause
 
   model::History epochs;           // one for each patch level in turn, without intervals

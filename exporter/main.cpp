@@ -22,7 +22,7 @@
 
 namespace {
 
-enum ExitStatus { done = 0, failed = 1, bad_usage = 2, regression = 3 };
+enum ExitStatus { done = 0, failed = 1, bad_usage = 2, regression = 3, undecided = 4 };
 
 // This runs before the libraries' own start-up, so that an early request to reload does not end the exporter.
 [[gnu::used, gnu::section(".preinit_array")]] void (*const at_start)() = os::hold_hangup;
@@ -38,14 +38,17 @@ int stop(int status, const std::exception& error) {
   std::_Exit(failed);
 }
 
+ExitStatus status_for(model::gate::Decision decision) {
+  if (decision == model::gate::Decision::go) return done;
+  return decision == model::gate::Decision::hold ? regression : undecided;
+}
+
 int run_command(const exporter::Settings& settings) {
   if (settings.command != exporter::Command::serve) os::release_hangup();
   exporter::start_log(settings.log_level);
   // While serving, it fails only the source or the request that met it.
   if (settings.command != exporter::Command::serve) std::set_new_handler(stop_for_lack_of_memory);
-  const auto status_for = [&](model::Verdict verdict) {
-    return verdict == model::Verdict::regression && settings.fails_on_regression ? regression : done;
-  };
+  const auto if_asked = [&](ExitStatus status) { return settings.fails_on_regression ? status : done; };
   switch (settings.command) {
     case exporter::Command::serve:
       exporter::serve(settings);
@@ -61,9 +64,9 @@ int run_command(const exporter::Settings& settings) {
     case exporter::Command::forecast:
       return exporter::forecast(settings);
     case exporter::Command::report:
-      return status_for(exporter::report(settings));
+      return if_asked(exporter::report(settings) == model::Verdict::regression ? regression : done);
     case exporter::Command::rollout:
-      return status_for(exporter::rollout(settings));
+      return if_asked(status_for(exporter::rollout(settings)));
     case exporter::Command::epochs:
       exporter::epochs(settings);
       break;

@@ -87,6 +87,7 @@ struct Settings {
   bool fails_on_regression = false;
   std::optional<base::Date> patched_at;
   std::optional<std::string> group_by;
+  std::optional<std::string> kernel;
   evidence::CsvOptions csv;
   evidence::PrometheusOptions prometheus;
   evidence::ZabbixOptions zabbix;

@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "base/utf8.hpp"
 
 namespace formats {
 
 std::string in_quotes(std::string_view cell) {
-  constexpr std::size_t longest = 60;
-  return fmt::format("\"{}{}\"", cell.substr(0, longest), cell.size() > longest ? "..." : "");
+  constexpr std::size_t longest = 100;  // a cloud's host name is often over 60
+  const auto kept = base::first_characters(cell, longest);
+  return fmt::format("\"{}{}\"", kept, kept.size() < cell.size() ? "..." : "");
 }
 
 std::string quoted_list(const std::vector<std::string>& cells) {

@@ -24,6 +24,7 @@ struct CsvSeries {
 struct CsvTarget {
   Labels labels;
   std::string group;
+  Labels traits;                       // the words in its other columns, such as its role
   std::optional<std::string> bad_row;  // the first
   std::vector<SeriesId> series;
 };

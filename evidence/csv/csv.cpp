@@ -45,7 +45,10 @@ class CsvSource : public Source {
                                              : "the file has no kernel column that changes";
       for (const auto id : targets_.at(host->id)) {
         if (const auto& group = catalog().targets()[id].group; !group.empty()) host->group = group;
+        host->labels.insert(catalog().targets()[id].traits.begin(), catalog().targets()[id].traits.end());
       }
+      for (const auto id : series_of(*host))
+        host->latest = std::max(host->latest, std::optional{files_->outline().rows_of(id).seen.to});
     }
   }
 
@@ -222,7 +225,6 @@ class CsvSource : public Source {
 
   void add_series(Host& host, SeriesId id) {
     const auto& about = catalog().series()[id];
-    host.latest = std::max(host.latest, std::optional{files_->outline().rows_of(id).seen.to});
     if (about.meaning.quantity == Quantity::text) return;
     if (!files_->outline().has_values(id)) {
       if (about.labels.empty()) host.ignored.push_back(about.name);

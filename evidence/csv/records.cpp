@@ -95,8 +95,9 @@ CsvRecords::Layout& CsvRecords::layout_of(const CsvHeader& header) {
     if (header.long_name || is_label_column(name) || added_labels_.contains(name)) {
       layout.labels.push_back(place);
       layout.keys.push_back(place);
-    } else if (!layout.filters.contains(place)) {
-      catalog_.ignore(name);
+    } else {
+      layout.unread.push_back(place);
+      if (!layout.filters.contains(place)) catalog_.ignore(name);
     }
   }
   return layouts_[&header] = std::move(layout);
@@ -143,7 +144,24 @@ CsvRecords::Binding CsvRecords::bind(const CsvHeader& header, const Layout& layo
   // A row is known by its first series, which is to be one that is measured.
   std::stable_partition(binding.begin(), binding.end(),
                         [&](const auto& one) { return catalog_.series()[one.second].meaning.part != Part::kernel; });
+  const auto is_cpu_time = [&](const auto& one) {
+    return catalog_.series()[one.second].meaning.quantity == Quantity::cpu_time;
+  };
+  if (options_.is_fleet && std::ranges::any_of(binding, is_cpu_time)) keep_traits(header, layout, row, series.target);
   return binding;
+}
+
+// A cell of nothing but digits and marks is a measurement, and says nothing of what the host is.
+void CsvRecords::keep_traits(const CsvHeader& header, const Layout& layout, const CsvRow& row, TargetId target) {
+  auto& traits = catalog_.target(target).traits;
+  for (const auto place : layout.unread) {
+    const auto cell = row.cells[place];
+    const bool is_number = base::trim(cell, "0123456789.,+-:% ").empty();
+    if (!means_no_value(cell) && (!is_number || base::lowercase(header.names[place]) == "cpus"))
+      traits.emplace(header.names[place], cell);
+  }
+  for (const auto place : header.whereabouts) traits.emplace(header.names[place], row.cells[place]);
+  if (layout.group) traits.emplace(header.names[*layout.group], row.cells[*layout.group]);
 }
 
 TargetId CsvRecords::target_in(const CsvHeader& header, const CsvRow& row) {

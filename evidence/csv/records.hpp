@@ -45,6 +45,7 @@ class CsvRecords {
     std::optional<CsvCensus::LongForm> long_form;
     std::vector<Place> labels;
     std::optional<Place> group;
+    std::vector<Place> unread;
     std::vector<Place> keys;  // the columns whose cells decide the series: the host, the labels and the names
     std::map<Place, std::set<std::string, std::less<>>> filters;
     std::unordered_map<std::string, Binding> bindings;  // by those cells
@@ -55,6 +56,7 @@ class CsvRecords {
   Layout& layout_of(const CsvHeader& header);
   const Binding& binding_of(const CsvHeader& header, Layout& layout, const CsvRow& row);
   Binding bind(const CsvHeader& header, const Layout& layout, const CsvRow& row);
+  void keep_traits(const CsvHeader& header, const Layout& layout, const CsvRow& row, TargetId target);
   TargetId target_in(const CsvHeader& header, const CsvRow& row);
   bool blame_host(const CsvHeader& header, const CsvRow& row, const std::string& cause);
   [[nodiscard]] std::pair<std::string_view, std::optional<CellMeaning>> name_in(const CsvHeader& header,

@@ -17,6 +17,7 @@ struct HostExporter {
   std::string_view level;
   std::array<std::pair<const char*, const char*>, 2> facts;  // a label of the level, and the fact that it is
   std::string_view cpu_count;                                // or else each CPU has series of its own
+  std::string_view cpu_info;                                 // or else the level has the CPU's model
   std::array<std::string_view, 2> disk_operations;           // for reads and writes, or one for both
   std::array<std::string_view, 2> disk_seconds;
 };
@@ -27,6 +28,7 @@ inline constexpr std::array host_exporters{
                  .user_modes = "user|nice",
                  .level = "node_uname_info",
                  .facts = {{{"release", model::fact::kernel}, {"version", model::fact::kernel_build}}},
+                 .cpu_info = "node_cpu_info",
                  .disk_operations = {"node_disk_reads_completed_total", "node_disk_writes_completed_total"},
                  .disk_seconds = {"node_disk_read_time_seconds_total", "node_disk_write_time_seconds_total"}},
     HostExporter{.cpu_seconds = "mitigation_cpu_seconds_total",

@@ -78,6 +78,9 @@ void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std
   std::map<base::Date, std::map<Host*, Sightings>> by_hour;  // hosts are often patched together
   for (const auto& [host, sightings] : sightings_in(api, targets, batch, hours, coarse_step)) {
     if (group_by) host->group = label_in(sightings.newest.second, *group_by);
+    host->labels = sightings.newest.second;
+    for (const auto& [label, fact] : targets.exporter().facts) host->labels.erase(label);
+    for (const auto* label : {"instance", "nodename", "domainname", "sysname"}) host->labels.erase(label);
     auto& epochs = host->epochs = {};
     for (const auto& [hour, level] : arrivals_among(sightings, coarse_step)) {
       if (epochs.empty()) epochs.push_back({hour, level});

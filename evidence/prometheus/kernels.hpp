@@ -4,7 +4,7 @@
 
 namespace evidence {
 
-// Gives each host an epoch for each patch level in turn, to the minute, and its newest value of the label `group_by`.
+// Gives each host an epoch for each patch level in turn, to the minute, its newest labels, and its group.
 void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std::span<Host* const> batch,
                        const std::optional<std::string>& group_by);
 

@@ -1,6 +1,7 @@
 #include "evidence/prometheus/prometheus.hpp"
 
 #include "base/text.hpp"
+#include "evidence/prometheus/hardware.hpp"
 #include "evidence/prometheus/host_series.hpp"
 #include "evidence/prometheus/kernels.hpp"
 #include "evidence/prometheus/loads.hpp"
@@ -36,6 +37,7 @@ class PrometheusSource : public Source {
         host->problem = fmt::format("Prometheus has no {} around the patch", targets_->exporter().cpu_seconds);
     }
     loads_->read(sampling, batch);
+    if (question_.is_of_fleet) read_hardware(api_, *targets_, wanted.whole(), batch);
   }
 
   [[nodiscard]] std::vector<std::string> gaps() const override { return api_.gaps(); }

@@ -57,18 +57,16 @@ std::size_t each_row_of(const formats::JsonInput& rows, const std::function<void
   return rows.size();
 }
 
-std::vector<ZabbixHost> zabbix_hosts(const ZabbixApi::Call& call, formats::JsonInput query,
-                                     const std::optional<std::string>& tag) {
+std::vector<ZabbixHost> zabbix_hosts(const ZabbixApi::Call& call, formats::JsonInput query) {
   query["output"] = formats::JsonInput::array({"hostid", "host"});
-  query["limit"] = model::Fleet::most_hosts + 1;
-  if (tag) query["selectTags"] = "extend";
+  query["limit"] = model::gate::Fleet::most_hosts + 1;
   std::vector<ZabbixHost> hosts;
   each_row_of(call("host.get", query), [&](const formats::JsonInput& row) {
-    std::set<std::string> values;
-    for (const auto& one : row.value("tags", formats::JsonInput::array())) {
-      if (one.at("tag").get<std::string>() == tag) values.insert(one.at("value").get<std::string>());
-    }
-    hosts.push_back({row.at("hostid").get<std::string>(), row.at("host").get<std::string>(), base::join(values, ", ")});
+    std::map<std::string, std::set<std::string>> tags;
+    for (const auto& one : row.value("tags", formats::JsonInput::array()))
+      tags[one.at("tag").get<std::string>()].insert(one.at("value").get<std::string>());
+    hosts.push_back({row.at("hostid").get<std::string>(), row.at("host").get<std::string>()});
+    for (const auto& [tag, values] : tags) hosts.back().tags[tag] = base::join(values, ", ");
   });
   require_few_enough_hosts(hosts.size());
   return hosts;
@@ -96,14 +94,13 @@ formats::JsonInput where_equal(const char* column, const std::string& text) {
 
 ZabbixHost ZabbixApi::host(const std::string& name) {
   for (const auto* column : {"host", "name"}) {
-    const auto found = zabbix_hosts(call_, where_equal(column, name), std::nullopt);
+    const auto found = zabbix_hosts(call_, where_equal(column, name));
     if (found.size() == 1) return found.front();
   }
   throw std::runtime_error{fmt::format("Zabbix has no host {} that this token may read", formats::in_quotes(name))};
 }
 
-std::vector<ZabbixHost> ZabbixApi::hosts_in(const std::set<std::string>& groups,
-                                            const std::optional<std::string>& tag) {
+std::vector<ZabbixHost> ZabbixApi::hosts_in(const std::set<std::string>& groups) {
   std::vector<std::string> ids;
   const auto keep = [&](const formats::JsonInput& row) { ids.push_back(row.at("groupid").get<std::string>()); };
   for (const auto& group : groups) {
@@ -112,7 +109,7 @@ std::vector<ZabbixHost> ZabbixApi::hosts_in(const std::set<std::string>& groups,
           fmt::format("Zabbix has no host group {} that this token may read", formats::in_quotes(group))};
     }
   }
-  auto hosts = zabbix_hosts(call_, {{"groupids", ids}}, tag);
+  auto hosts = zabbix_hosts(call_, {{"groupids", ids}, {"selectTags", "extend"}});
   if (hosts.empty())
     throw std::runtime_error{"there is no host in " + formats::quoted_list({groups.begin(), groups.end()})};
   return hosts;

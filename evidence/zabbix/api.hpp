@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "evidence/host_id.hpp"
 #include "formats/json_input.hpp"
 #include "model/comparison/windows.hpp"
 
@@ -12,7 +13,7 @@ namespace evidence {
 struct ZabbixHost {
   std::string id;
   std::string name;
-  std::string group;  // the value of the tag that --group-by names
+  Labels tags;  // the values of a repeated tag are joined
 };
 
 struct ZabbixItem {
@@ -37,7 +38,7 @@ class ZabbixApi {
   // By its technical name, or else by its visible one.
   ZabbixHost host(const std::string& name);
   // At least one.
-  std::vector<ZabbixHost> hosts_in(const std::set<std::string>& groups, const std::optional<std::string>& tag);
+  std::vector<ZabbixHost> hosts_in(const std::set<std::string>& groups);
   // Those whose keys start with one of these, in the order of their keys.
   std::vector<ZabbixItem> items(const ZabbixHost& host, const std::vector<std::string>& starts);
   // By its key, or else by its name.

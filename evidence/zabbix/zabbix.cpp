@@ -14,12 +14,14 @@ class ZabbixSource : public Source {
       : options_{options}, question_{question}, api_{std::move(call)} {}
 
   std::vector<Host> hosts() override {
-    found_ = question_.is_of_fleet ? api_.hosts_in(options_.groups, question_.group_by)
-                                   : std::vector{api_.host(options_.host)};
+    found_ = question_.is_of_fleet ? api_.hosts_in(options_.groups) : std::vector{api_.host(options_.host)};
     items_.resize(found_.size());
     std::vector<Host> hosts;
     hosts.reserve(found_.size());
-    for (const auto& one : found_) hosts.push_back({.id = hosts.size(), .name = one.name, .group = one.group});
+    for (const auto& one : found_) {
+      const auto group = question_.group_by ? label_in(one.tags, *question_.group_by) : "";
+      hosts.push_back({.id = hosts.size(), .name = one.name, .group = group, .labels = one.tags});
+    }
     return hosts;
   }
 

@@ -134,15 +134,19 @@ void add_report(CLI::App& app, Settings& settings) {
 }
 
 void add_rollout(CLI::App& app, Settings& settings) {
-  auto& rollout = add_command(app, "rollout", "Hold a wave of patched hosts against those not yet patched",
-                              Command::rollout, settings);
+  auto& rollout =
+      add_command(app, "rollout", "Say whether the remaining hosts may get the new kernel", Command::rollout, settings);
   auto* zabbix = add_judging_flags(
-      rollout, settings, {"Judge the rollout that began then, instead of the latest", "Exit with status 3 on hold"});
+      rollout, settings,
+      {"Judge the rollout that began then, instead of the latest", "Exit with status 3 on hold, and 4 on wait"});
   auto* groups = add_action(rollout, {"--zabbix.group", "NAME", "", "Which host group; repeatable"},
                             [&settings](const std::string& name) { settings.zabbix.groups.insert(name); });
   zabbix->needs(groups->trigger_on_parse()->needs(zabbix));
   add_optional(rollout, {"--group-by", "LABEL", "", "Judge each value of this label, tag or column apart, as in role"},
                settings.group_by, as_given);
+  add_optional(rollout, {"--kernel", "RELEASE", "", "Judge this kernel, as uname -r names it, instead of the newest"},
+               settings.kernel, as_given)
+      ->excludes("--patched-at");
   rollout.callback([&settings] {
     settings.command = Command::rollout;
     if (settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url) {

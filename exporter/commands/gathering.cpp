@@ -56,7 +56,8 @@ auto from_source(const Settings& settings, bool is_of_fleet, const Gather& gathe
   if (settings.compare.load)
     throw base::ParseError{"--compare.load chooses among the history's sources; here the load is tps"};
   Progress progress;
-  const evidence::Question question{is_of_fleet, settings.patched_at, settings.compare, settings.group_by, &progress};
+  const evidence::Question question{is_of_fleet,       settings.patched_at, settings.compare,
+                                    settings.group_by, &progress,           settings.kernel};
   if (settings.zabbix.url) return gather(*evidence::zabbix_source(settings.zabbix, question), question);
   if (settings.prometheus.url) return gather(*evidence::prometheus_source(settings.prometheus, question), question);
   return gather(*evidence::csv_source(settings.csv, question), question);
@@ -66,6 +67,8 @@ auto from_source(const Settings& settings, bool is_of_fleet, const Gather& gathe
 
 model::Evidence gather_host(const Settings& settings) { return from_source(settings, false, evidence::gather_host); }
 
-model::Fleet gather_fleet(const Settings& settings) { return from_source(settings, true, evidence::gather_fleet); }
+model::gate::Fleet gather_fleet(const Settings& settings) {
+  return from_source(settings, true, evidence::gather_fleet);
+}
 
 }  // namespace exporter

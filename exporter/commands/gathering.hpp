@@ -9,6 +9,6 @@
 namespace exporter {
 
 model::Evidence gather_host(const Settings& settings);
-model::Fleet gather_fleet(const Settings& settings);
+model::gate::Fleet gather_fleet(const Settings& settings);
 
 }  // namespace exporter

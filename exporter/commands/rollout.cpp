@@ -9,11 +9,11 @@
 
 namespace exporter {
 
-model::Verdict rollout(const Settings& settings) {
-  const model::Rollout found{gather_fleet(settings), settings.compare};
+model::gate::Decision rollout(const Settings& settings) {
+  const model::gate::Rollout found{gather_fleet(settings), settings.compare};
   const auto format = settings.report_format;
   std::cout << (format == ReportFormat::json ? rollout_json(found) : written(render::rollout_document(found), format));
-  return found.outcome.verdict;
+  return found.outcome.decision();
 }
 
 }  // namespace exporter

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "exporter/settings.hpp"
+#include "model/rollout/outcome.hpp"
 
 namespace exporter {
 
-// Prints what a wave of patches cost against the hosts that it has not reached, and returns the verdict.
-model::Verdict rollout(const Settings& settings);
+// Prints whether the hosts that still run the old kernel may get the new one, and returns that decision.
+model::gate::Decision rollout(const Settings& settings);
 
 }  // namespace exporter

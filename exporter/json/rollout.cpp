@@ -1,14 +1,34 @@
 #include "exporter/json/rollout.hpp"
 
+#include "base/text.hpp"
 #include "exporter/json/comparison.hpp"
 #include "formats/dates.hpp"
 #include "render/document/phrases.hpp"
 #include "render/words/rollout.hpp"
+#include "render/words/rollout_steps.hpp"
 
 namespace exporter {
 namespace {
 
-Json wave_json(const model::WaveOutcome& outcome) {
+Json date_or_null(std::optional<base::Date> date) { return date ? Json(formats::to_rfc3339(*date)) : Json(); }
+
+// Hosts that are only suspected are under the reason that names them.
+Json hurt_json(const model::gate::Outcome& outcome) {
+  if (!outcome.hurt || !outcome.has(model::gate::Reason::some_hosts_hurt)) return {};
+  Json hurt{{"hosts", outcome.hurt->names}};
+  hurt.update(change_json(outcome.hurt->change));
+  hurt["in_common"] = outcome.hurt->in_common;
+  return hurt;
+}
+
+std::string next_step_text(const model::gate::Rollout& rollout) {
+  auto [first, sentences, last] = render::steps_after(rollout);
+  sentences.insert(sentences.begin(), first);
+  if (!last.empty()) sentences.push_back(last);
+  return render::without_backticks(base::join(sentences, " "));
+}
+
+Json wave_json(const model::gate::Outcome& outcome) {
   auto signals = Json::object();
   for (const auto& [series, signal] : outcome.signals) {
     auto& object = signals[model::signal_name(series)] = change_json(signal.change);
@@ -17,40 +37,54 @@ Json wave_json(const model::WaveOutcome& outcome) {
                        {"compared", signal.compared},
                        {"verdict", base::name_of(signal.verdict)}});
   }
-  return {{"verdict", base::name_of(outcome.verdict)},
-          {"decision", base::name_of(outcome.decision)},
+  auto reasons = Json::array();
+  auto hosts_by_reason = Json::object();
+  for (const auto& [reason, names] : outcome.reasons) {
+    reasons.push_back(base::name_of(reason));
+    if (!names.empty()) hosts_by_reason[base::name_of(reason)] = names;
+  }
+  return {{"verdict", base::name_of(outcome.verdict())},
+          {"decision", base::name_of(outcome.decision())},
+          {"reasons", reasons},
+          {"hosts_by_reason", hosts_by_reason},
+          {"hurt", hurt_json(outcome)},
           {"patched", outcome.patched},
           {"controls", outcome.controls},
           {"signals", signals}};
 }
 
-Json member_json(const model::HostOutcome& host) {
+Json member_json(const model::gate::HostOutcome& host) {
   auto signals = Json::object();
-  for (const auto& [series, own] : host.own) {
+  for (const auto& [series, change] : host.changes) {
     signals[model::signal_name(series)] = {
-        {"change", host.changes.contains(series) ? Json(host.changes.at(series)) : Json()},
-        {"own_change", own},
+        {"change", change},
+        {"own_change", host.own.contains(series) ? Json(host.own.at(series)) : Json()},
         {"usual_change", host.usual.at(series)}};
   }
   return {{"host", host.name},
           {"group", text_or_null(host.group)},
-          {"patched_at", host.patched_at ? Json(formats::to_rfc3339(*host.patched_at)) : Json()},
+          {"patched_at", date_or_null(host.patched_at)},
+          {"replaced", host.is_replacement},
           {"change", or_null(host.change())},
           {"outlier", host.is_outlier},
-          {"load", host.load ? Json(base::name_of(*host.load)) : Json()},
+          {"load", host.has_load ? Json(base::name_of(model::Series::tps)) : Json()},
           {"signals", signals},
           {"reason", host.omission ? Json(render::omission_text(host)) : Json()}};
 }
 
 }  // namespace
 
-std::string rollout_json(const model::Rollout& rollout) {
-  auto document = wave_json(rollout.outcome);
-  document.update(Json{{"began_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->from)) : Json()},
-                       {"last_patched_at", rollout.patches ? Json(formats::to_rfc3339(rollout.patches->to)) : Json()},
+std::string rollout_json(const model::gate::Rollout& rollout) {
+  const auto& [kernel, old_kernel, rivals, patches] = rollout.candidate;
+  Json document{{"kernel", text_or_null(kernel)}, {"old_kernel", text_or_null(old_kernel)}};
+  document.update(wave_json(rollout.outcome));
+  document.update(Json{{"began_at", patches ? Json(formats::to_rfc3339(patches->from)) : Json()},
+                       {"last_patched_at", patches ? Json(formats::to_rfc3339(patches->to)) : Json()},
+                       {"data_until", date_or_null(rollout.data_end)},
+                       {"ask_again_at", date_or_null(rollout.ask_again_at)},
                        {"provisional", rollout.fills_at.has_value()},
                        {"answer", render::without_backticks(render::answer_sentences(rollout))},
-                       {"next_step", render::without_backticks(render::decision_sentences(rollout))},
+                       {"next_step", next_step_text(rollout)},
                        {"caveats", render::caveat_sentences(rollout)},
                        {"changes", rollout.changes},
                        {"groups", Json::array()},

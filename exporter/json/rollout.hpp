@@ -6,6 +6,6 @@
 
 namespace exporter {
 
-std::string rollout_json(const model::Rollout& rollout);
+std::string rollout_json(const model::gate::Rollout& rollout);
 
 }  // namespace exporter

@@ -1,43 +1,61 @@
 #pragma once
 
-#include <set>
-
 #include "model/comparison/input.hpp"
 #include "model/history/epoch.hpp"
-#include "model/rollout/daily_costs.hpp"
+#include "model/rollout/usage.hpp"
 
-namespace model {
+namespace model::gate {
 
-// The epoch that began last, unless by going back to an earlier patch level.
-std::optional<std::size_t> last_patch(const History& epochs);
+using HostLabels = std::map<std::string, std::string>;
+
+// This is a host's part in the rollout that is judged.
+struct HostPatch {
+  std::size_t epoch = 0;
+  Span span;                     // its last stay on the patch, which ends at Date::max() if it is still there
+  Date first_at;                 // it is no control from then on
+  std::optional<Span> baseline;  // its own time on what the controls run
+  bool went_back = false;
+  bool is_replacement = false;  // it never ran anything else
+};
 
 struct FleetHost {
   std::string name;
   std::string group;
   History epochs;                      // without intervals
   std::optional<std::string> problem;  // why its data cannot be used, as a clause
-  std::optional<std::size_t> patch;    // the epoch that this rollout began, if it has reached the host
-  DailyCosts costs;
+  HostLabels labels;
+  std::size_t unnamed_epochs = 0;  // so many at the start are reboots whose kernels are no longer known
+  std::optional<HostPatch> patch;
+  Usage usage;
 
   [[nodiscard]] std::optional<Date> patched_at() const;
-  [[nodiscard]] bool was_rolled_back() const;
-  [[nodiscard]] std::set<int> patch_days(const CompareSettings& settings) const;
-  // Leaves out this rollout's patch, and any that came so shortly before it that the two count as one.
-  [[nodiscard]] std::set<int> other_patch_days(const CompareSettings& settings) const;
+  [[nodiscard]] Span span_of(std::size_t epoch) const;
+  // Returns an empty name where the kernel is not known.
+  [[nodiscard]] std::string kernel_in(std::size_t epoch) const;
+  // Returns those of its labels that say what it does or what it runs on. Hosts of one kind are peers.
+  [[nodiscard]] HostLabels kind() const;
 };
 
-// What a source has of many hosts.
+using Hosts = std::vector<const FleetHost*>;
+
+// This is the patch that is judged.
+struct Candidate {
+  std::string kernel;               // empty where it is not known
+  std::string old_kernel;           // most of the patched hosts are compared with this one
+  std::vector<std::string> rivals;  // other kernels that are being rolled out at the same time
+  std::optional<Span> patches;      // from the first patched host to the last
+};
+
+// This is what a source has of many hosts.
 struct Fleet {
   static constexpr std::size_t most_hosts = 20000;
   // Fewer patched hosts, or fewer controls, give no figure.
   static constexpr std::size_t fewest_hosts = 3;
 
   std::vector<FleetHost> hosts;
+  Candidate candidate;
+  Grid grid;
   Input input;
-
-  // Marks each host's patch in the rollout that began at `begun`, or else in the latest. Returns the time for which the
-  // hosts' costs are needed, which is nothing if no host was patched.
-  std::optional<Span> find_rollout(std::optional<Date> begun, const CompareSettings& settings);
 };
 
-}  // namespace model
+}  // namespace model::gate

@@ -1,72 +1,81 @@
 #include "model/rollout/pooling.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
-#include <random>
 
 #include "base/quantile.hpp"
-#include "model/comparison/student.hpp"
+#include "model/rollout/fleet.hpp"
 
-namespace model {
+namespace model::gate {
 namespace {
 
-constexpr double huber_threshold = 0.5;  // in scales; a step this near the mean has its full weight
+constexpr double huber_threshold = 1;  // in scales; a step this near the mean has its full weight
 constexpr double precision = 1e-5;
 constexpr int most_iterations = 100;
-constexpr int resamples = 1000;
-constexpr double coverage = 0.95;
-constexpr double normal_reach = 1.96;
-constexpr double fewest_degrees_of_freedom = 1.5;
-// No number of hosts can show what every reboot does alike, whatever its kernel. This margin for it is our judgement.
-constexpr double any_reboot = 0.01;
+// The scales come from each host's past, which is worth so many hosts when it is asked how far hosts scatter now.
+constexpr double prior_hosts = 6;
+constexpr double least_dispersion = 0.8;
+// No number of hosts can show what every reboot does alike, whatever its kernel. This error for it is our judgement.
+constexpr double any_reboot = 0.004;
+// Real servers leap far more often than a normal distribution allows, so their steps are taken to follow Student's.
+constexpr double tail_degrees_of_freedom = 3;
+constexpr double student_width = 0.8;  // in scales, so that it too has 70% of the steps within one scale
+constexpr double highest_mean = 10;
+
+double weight_of(const std::vector<Step>& steps) {
+  double sum = 0;
+  for (const auto& step : steps) sum += 1 / (step.scale * step.scale);
+  return sum;
+}
 
 // Each deviation is in units of its host's scale. They are widened, because the mean was fitted to them.
-void add_deviations(std::vector<double>& deviations, const std::vector<HostStep>& steps, double mean) {
-  const auto count = static_cast<double>(steps.size());
-  for (const auto& step : steps)
-    deviations.push_back((step.value - mean) / step.scale * std::sqrt(count / (count - 1)));
-}
-
-// This is Kish's effective sample size. Where a few steady hosts carry the weight, only they count.
-double effective_count(const std::vector<HostStep>& steps) {
-  double sum = 0;
-  double squares = 0;
+void add_deviations(std::vector<double>& deviations, const std::vector<Step>& steps, double mean) {
+  const double whole = weight_of(steps);
   for (const auto& step : steps) {
-    sum += 1 / step.scale;
-    squares += 1 / (step.scale * step.scale);
+    const double leverage = std::min(1 / (step.scale * step.scale * whole), 0.75);
+    deviations.push_back(std::abs(step.value - mean) / step.scale / std::sqrt(1 - leverage));
   }
-  return sum * sum / squares;
 }
 
-// A residual bootstrap: each host gets a random deviation with a random sign, multiplied by its own scale.
-double bootstrap_margin(const std::vector<Stratum>& strata, const std::vector<double>& of_patched,
-                        const std::vector<double>& of_controls) {
-  std::mt19937 random{static_cast<std::mt19937::result_type>(of_controls.size())};
-  const auto add_resampled = [&](std::vector<HostStep>& resampled, const std::vector<HostStep>& like,
-                                 const std::vector<double>& deviations, double offset) {
-    for (const auto& step : like) {
-      const auto pick = random() % (2 * deviations.size());
-      resampled.push_back({offset + (pick % 2 == 0 ? 1 : -1) * deviations[pick / 2] * step.scale, step.scale});
-    }
+// Returns how many times further the hosts scatter than their scales say.
+double dispersion_of(const std::vector<double>& deviations) {
+  const auto count = static_cast<double>(deviations.size());
+  const double seen = base::quantile(deviations, 0.68);
+  return std::max(std::sqrt((count * seen * seen + prior_hosts) / (count + prior_hosts)), least_dispersion);
+}
+
+// Among noisy hosts one steady host has most of the weight, and it too may leap for a reason of its own.
+double mean_without_strongest(std::vector<Step> steps, double mean) {
+  const auto pull = [&](const Step& step) {
+    return std::clamp((step.value - mean) / step.scale, -huber_threshold, huber_threshold) / step.scale;
   };
-  std::vector<double> errors;
-  for (int resample = 0; resample < resamples; ++resample) {
-    std::vector<HostStep> patched;
-    for (const auto& stratum : strata) {
-      std::vector<HostStep> controls;
-      add_resampled(controls, stratum.controls, of_controls, 0);
-      add_resampled(patched, stratum.patched, of_patched, -huber_mean(controls));
-    }
-    errors.push_back(std::abs(huber_mean(patched)));
+  steps.erase(std::ranges::max_element(steps, {}, pull));
+  return std::min(huber_mean(steps), mean);
+}
+
+double log_density(double deviation) {
+  const double nu = tail_degrees_of_freedom;
+  return -(nu + 1) / 2 * std::log1p(deviation * deviation / nu);
+}
+
+// Each host pays the cost with an even chance, and at least one does.
+double log_likelihood_of_half(const std::vector<Step>& steps, double cost) {
+  double mixed = 0;
+  double spared = 0;
+  for (const auto& [value, scale] : steps) {
+    const double without = log_density(value / scale);
+    mixed += std::log((std::exp(without) + std::exp(log_density((value - cost) / scale))) / 2);
+    spared += without - std::log(2.0);
   }
-  return base::quantile(std::move(errors), coverage);
+  return mixed + std::log1p(-std::exp(spared - mixed));
 }
 
 }  // namespace
 
-double huber_mean(const std::vector<HostStep>& steps) {
+double huber_mean(const std::vector<Step>& steps) {
   std::vector<double> values(steps.size());
-  std::ranges::transform(steps, values.begin(), &HostStep::value);
+  std::ranges::transform(steps, values.begin(), &Step::value);
   double mean = base::middle_of(std::move(values));
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
     double pull = 0;
@@ -82,29 +91,52 @@ double huber_mean(const std::vector<HostStep>& steps) {
   return mean;
 }
 
-Change pooled_change(std::vector<Stratum> strata) {
-  // The resamples must not depend on what the hosts are called.
-  for (auto& stratum : strata) {
-    for (auto* side : {&stratum.patched, &stratum.controls}) std::ranges::sort(*side, {}, &HostStep::value);
-  }
-  std::vector<HostStep> patched;
-  for (const auto& stratum : strata) patched.insert(patched.end(), stratum.patched.begin(), stratum.patched.end());
-  const double value = huber_mean(patched);
-  std::vector<double> of_patched;
-  add_deviations(of_patched, patched, value);
-  auto of_all = of_patched;
-  double degrees_of_freedom = effective_count(patched) - 1;
-  for (const auto& stratum : strata) {
-    add_deviations(of_all, stratum.controls, 0);
-    degrees_of_freedom += effective_count(stratum.controls) - 1;
-  }
-
-  // A few patched hosts may agree by chance, and a patch may cost some of them more than others.
-  const double bootstrapped =
-      std::max(bootstrap_margin(strata, of_all, of_all), bootstrap_margin(strata, of_patched, of_all));
-  const double for_few_hosts = student_t(std::max(degrees_of_freedom, fewest_degrees_of_freedom)) / normal_reach;
-  const double margin = std::hypot(bootstrapped * for_few_hosts, any_reboot);
-  return {std::expm1(value), std::expm1(value - margin), std::expm1(value + margin)};
+double Pooled::margin(double chance) const {
+  return error * boost::math::quantile(boost::math::students_t{degrees_of_freedom}, 1 - chance);
 }
 
-}  // namespace model
+// This is a likelihood ratio test of a mixture, against a cost that all hosts pay alike.
+double Pooled::highest_mean_if_uneven(double least_likelihood_ratio) const {
+  auto steps = net;
+  double best = 0;
+  for (auto& step : steps) {
+    step.scale = std::hypot(step.scale, controls_error) * student_width;
+    best += log_density((step.value - value) / step.scale);
+  }
+  double highest = -HUGE_VAL;
+  for (double mean = 0.01; mean < highest_mean; mean *= 1.05) {
+    if (log_likelihood_of_half(steps, std::log1p(2 * mean)) - best > std::log(least_likelihood_ratio))
+      highest = std::log1p(mean);
+  }
+  return highest;
+}
+
+std::optional<Pooled> pooled(const std::vector<Sides>& strata, std::size_t fewest) {
+  Pooled all;
+  std::vector<double> deviations;
+  double controls_variance = 0;
+  for (const auto& [patched, controls] : strata) {
+    if (patched.empty() || controls.size() < Fleet::fewest_hosts) continue;
+    const double shared = huber_mean(controls);
+    for (const auto& step : patched) all.net.push_back({step.value - shared, step.scale});
+    add_deviations(deviations, controls, shared);
+    controls_variance += std::pow(weight_of(patched), 2) / weight_of(controls);
+  }
+  if (all.net.size() < std::max<std::size_t>(fewest, 1)) return std::nullopt;
+  all.value = huber_mean(all.net);
+  all.lower_value = all.net.size() < Fleet::fewest_hosts ? all.value : mean_without_strongest(all.net, all.value);
+
+  // A patch may cost some hosts more than others, so the patched hosts may scatter further than the controls.
+  std::vector<double> of_patched;
+  add_deviations(of_patched, all.net, all.value);
+  deviations.insert(deviations.end(), of_patched.begin(), of_patched.end());
+  const double dispersion = dispersion_of(deviations);
+  const double weight = weight_of(all.net);
+  all.controls_error = dispersion * std::sqrt(controls_variance) / weight;
+  all.error =
+      std::hypot(std::max(dispersion, dispersion_of(of_patched)) / std::sqrt(weight), all.controls_error, any_reboot);
+  all.degrees_of_freedom = static_cast<double>(deviations.size()) - 2 + prior_hosts;
+  return all;
+}
+
+}  // namespace model::gate

@@ -1,30 +1,44 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "model/comparison/verdict.hpp"
+// Pools many hosts' steps into one. Every step is a logarithm.
 
-// Pools many hosts' steps into one change. Every step is a logarithm.
+namespace model::gate {
 
-namespace model {
-
-struct HostStep {
+struct Step {
   double value = 0;
   double scale = 1;  // how large a step this host usually makes with no patch
 };
 
-// Huber's M-estimate of the mean. A host with a small scale counts for more, and an outlier pulls no harder than a
-// host that lies near. There must be a step.
-double huber_mean(const std::vector<HostStep>& steps);
+// This is Huber's M-estimate of the mean. A host with a small scale counts for more, and an outlier pulls no harder
+// than a host that lies near. There must be a step.
+double huber_mean(const std::vector<Step>& steps);
 
-// The hosts of one group. The controls' own change is taken off every step, theirs too.
-struct Stratum {
-  std::vector<HostStep> patched;
-  std::vector<HostStep> controls;
+// These hosts were measured alike.
+struct Sides {
+  std::vector<Step> patched;
+  std::vector<Step> controls;
 };
 
-// The difference in differences over all strata. Its interval comes from a bootstrap with a fixed seed.
-// Each stratum must have two controls, and all together two patched hosts.
-Change pooled_change(std::vector<Stratum> strata);
+// This is a difference in differences: the patched hosts' step, less that of their controls.
+struct Pooled {
+  double value = 0;
+  double lower_value = 0;     // without the host that pulls it up most, as in a jackknife
+  double error = 0;           // the standard error
+  double controls_error = 0;  // the part of that which no number of patched hosts would lessen
+  double degrees_of_freedom = 1;
+  std::vector<Step> net;  // each patched host's step, less its controls'
 
-}  // namespace model
+  // Returns how far the truth lies past the value, on one side, with no more than this chance.
+  [[nodiscard]] double margin(double chance) const;
+  // Huber's mean follows the majority. This returns the largest mean that the data allow if half of the hosts pay it
+  // all.
+  [[nodiscard]] double highest_mean_if_uneven(double least_likelihood_ratio) const;
+};
+
+// Leaves out the strata that have too few controls. Returns nothing if fewer than `fewest` patched hosts are left.
+std::optional<Pooled> pooled(const std::vector<Sides>& strata, std::size_t fewest);
+
+}  // namespace model::gate

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "model/comparison/confounders.hpp"
-#include "model/rollout/fleet.hpp"
 #include "model/rollout/step.hpp"
 
 namespace model {
@@ -15,6 +14,47 @@ constexpr double largest_steady_scale = 0.15;
 // Steps are published one day longer than a patch is judged, because hosts do not all update them at the same time.
 int oldest_day(int today, const CompareSettings& settings) {
   return today - StepWindow::around(0, {}, settings).end - 1;
+}
+
+struct FleetHost {
+  History epochs;
+  std::optional<std::size_t> patch;
+  DailyCosts costs;
+
+  [[nodiscard]] std::optional<Date> patched_at() const;
+  [[nodiscard]] std::set<int> patch_days(const CompareSettings& settings) const;
+  [[nodiscard]] std::set<int> other_patch_days(const CompareSettings& settings) const;
+};
+
+bool is_rollback(const History& epochs, std::size_t index) {
+  const auto first_seen = [&](const Epoch& epoch) {
+    return std::ranges::find_if(epochs, [&](const Epoch& one) { return !one.level.differs_from(epoch.level); });
+  };
+  return first_seen(epochs[index]) < first_seen(epochs[index - 1]);
+}
+
+std::optional<std::size_t> last_patch(const History& epochs) {
+  for (auto index = epochs.size(); index > 1; --index) {
+    if (!is_rollback(epochs, index - 1)) return index - 1;
+  }
+  return std::nullopt;
+}
+
+std::optional<Date> FleetHost::patched_at() const { return patch ? std::optional{epochs[*patch].start} : std::nullopt; }
+
+std::set<int> FleetHost::patch_days(const CompareSettings& settings) const {
+  std::set<int> days;
+  for (std::size_t index = 1; index < epochs.size(); ++index) days.insert(day_of(epochs[index].start, settings));
+  return days;
+}
+
+std::set<int> FleetHost::other_patch_days(const CompareSettings& settings) const {
+  std::set<int> days;
+  for (std::size_t index = 1; index < epochs.size(); ++index) {
+    const auto start = epochs[index].start;
+    if (!patch || index > *patch || *patched_at() - start >= settings.block()) days.insert(day_of(start, settings));
+  }
+  return days;
 }
 
 FleetHost host_of(const History& history, const Span& span, const CompareSettings& settings) {

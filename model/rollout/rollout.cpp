@@ -1,211 +1,173 @@
 #include "model/rollout/rollout.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "model/rollout/step.hpp"
-
-namespace model {
+namespace model::gate {
 namespace {
 
-constexpr std::array rollout_signals{Series::system, Series::cpu};
-constexpr double scales_of_an_outlier = 3;
-constexpr double most_share_rolled_back = 0.2;
-
-using Hosts = std::vector<const FleetHost*>;
-using GroupMatches = std::map<Series, Matches>;
-
-Verdict verdict_on_wave(const std::optional<Change>& change, double min_change) {
-  const auto verdict = verdict_on(change, Better::less, min_change / 2);
-  const bool is_too_wide = change && std::max(-change->low, change->high) >= min_change;
-  return verdict == Verdict::unchanged && is_too_wide ? Verdict::inconclusive : verdict;
-}
-
-std::string kernel_reached(const FleetHost& host) { return host.epochs[*host.patch].level[fact::kernel].value_or(""); }
-
-// Pools the patched hosts that reached `kernel`, or all of them. Returns nothing if none has the signal.
-std::optional<RolloutSignal> signal_of(const std::vector<const GroupMatches*>& groups, Series series, double min_change,
-                                       const std::optional<std::string>& kernel) {
-  std::vector<Stratum> strata;
-  std::vector<HostStep> all;
-  std::vector<HostStep> shared;
-  for (const auto* group : groups) {
-    Stratum stratum{.controls = group->at(series).usual_controls};
-    for (const auto& [host, match] : group->at(series).by_host) {
-      if (!host->patch || !match.step || (kernel && kernel_reached(*host) != kernel)) continue;
-      all.push_back(*match.step);
-      if (!match.shared) continue;
-      shared.push_back({*match.shared, match.step->scale});
-      stratum.patched.push_back(*match.difference_in_differences());
-    }
-    if (!stratum.patched.empty()) strata.push_back(std::move(stratum));
-  }
-  if (all.empty()) return std::nullopt;
-  RolloutSignal signal{.own = std::expm1(huber_mean(all)), .compared = shared.size()};
-  if (!shared.empty()) signal.shared = std::expm1(huber_mean(shared));
-  if (shared.size() >= Fleet::fewest_hosts) signal.change = if_finite(pooled_change(std::move(strata)));
-  signal.verdict = verdict_on_wave(signal.change, min_change);
-  return signal;
-}
-
-WaveOutcome outcome_of(const std::vector<const GroupMatches*>& groups, double min_change,
-                       const std::optional<std::string>& kernel = std::nullopt) {
-  WaveOutcome outcome;
-  std::vector<Verdict> verdicts;
-  bool rules_out_harm = true;
-  for (const auto series : rollout_signals) {
-    const auto signal = signal_of(groups, series, min_change, kernel);
-    if (signal) outcome.signals[series] = *signal;
-    if (!signal || !signal->change) continue;
-    verdicts.push_back(signal->verdict);
-    rules_out_harm = rules_out_harm && signal->change->high < min_change;
-  }
-  outcome.verdict = overall_verdict(verdicts);
-  if (rules_out_harm && !verdicts.empty()) outcome.decision = Decision::go;
-  if (outcome.verdict == Verdict::regression) outcome.decision = Decision::hold;
+HostOutcome unread(const FleetHost& host, bool has_rollout) {
+  HostOutcome outcome{host.name, host.group, host.patched_at()};
+  if (!host.problem && !has_rollout) return outcome;
+  outcome.omission = Omission::bad_data;
+  outcome.problem = host.problem.value_or("it has no CPU time around the rollout");
   return outcome;
 }
 
-HostOutcome outcome_for(const FleetHost& host, const GroupMatches& matches, const WaveOutcome& group) {
-  HostOutcome outcome{host.name, host.group, host.patched_at(), host.costs.load};
-  for (const auto& [series, of_signal] : matches) {
-    const auto found = of_signal.by_host.find(&host);
-    if (found == of_signal.by_host.end()) continue;
-    const auto& match = found->second;
-    outcome.omission = match.omission;
-    if (!match.step) continue;
-    outcome.own[series] = std::expm1(match.step->value);
-    outcome.usual[series] = std::expm1(match.step->scale);
-    const auto net = match.difference_in_differences();
-    if (!net) continue;
-    outcome.changes[series] = std::expm1(net->value);
-    const auto& usual = group.signals.at(series).change;
-    const double expected = host.patch && usual ? std::log1p(usual->value) : 0;
-    const bool is_far = std::abs(net->value - expected) > scales_of_an_outlier * net->scale;
-    outcome.is_outlier = outcome.is_outlier || (is_far && (usual || !host.patch));
+HostLabels labels_of_all(const std::vector<FleetHost>& hosts) {
+  std::optional<HostLabels> common;
+  for (const auto& host : hosts) {
+    if (host.problem) continue;
+    if (!common) common = host.labels;
+    std::erase_if(*common, [&](const auto& label) {
+      return !host.labels.contains(label.first) || host.labels.at(label.first) != label.second;
+    });
   }
-  if (!outcome.changes.empty()) outcome.omission.reset();
-  return outcome;
+  return common.value_or(HostLabels{});
 }
 
-int last_day_of(const Fleet& fleet) {
-  int last = 0;
-  for (const auto& host : fleet.hosts) {
-    for (const auto& [series, signal] : host.costs.signals) last = std::max(last, signal.by_day.rbegin()->first);
+// What harms one group, or is not known of it, is not made up for by the rest.
+void take_reasons(Outcome& whole, const Outcome& group) {
+  for (const auto& [reason, names] : group.reasons) {
+    auto& known = whole.reasons[reason];
+    std::ranges::copy_if(
+        names, std::back_inserter(known),
+        [listed = std::set(known.begin(), known.end())](const auto& name) { return !listed.contains(name); });
   }
-  return last;
+  if (!whole.in_the_worst_hours) whole.in_the_worst_hours = group.in_the_worst_hours;
+  if (group.hurt && (!whole.hurt || (group.has(Reason::some_hosts_hurt) && !whole.has(Reason::some_hosts_hurt))))
+    whole.hurt = group.hurt;
 }
 
-void add_patch(Rollout& rollout, const FleetHost& host) {
-  const auto date = *host.patched_at();
-  const auto so_far = rollout.patches.value_or(Span{date, date});
-  rollout.patches = {std::min(so_far.from, date), std::max(so_far.to, date)};
-  for (const auto& change : changes_at(host.epochs, *host.patch)) ++rollout.changes[change];
+// A hold needs no reason to wait beside it, except for hosts that suffered in another way and for missing data.
+void conclude(Outcome& outcome, const Rollout& rollout) {
+  if (rollout.input.is_partial()) outcome.reasons[Reason::partial_data];
+  if (!rollout.candidate.rivals.empty()) outcome.reasons[Reason::several_kernels];
+  if (outcome.decision() == Decision::hold) {
+    std::erase_if(outcome.reasons, [](const auto& one) { return one.first > Reason::partial_data; });
+    if (!outcome.has(Reason::some_hosts_hurt)) outcome.hurt.reset();
+  }
+  if (outcome.decision() == Decision::go) return;
+  for (auto& [series, signal] : outcome.signals) signal.verdict = unless_reassuring(signal.verdict);
 }
 
 void count_hosts(Rollout& rollout) {
   for (const auto& host : rollout.hosts) {
     if (host.is_left_out()) continue;
-    for (auto* outcome : {&rollout.outcome, &rollout.groups.at(host.group)})
-      ++(host.patched_at ? outcome->patched : outcome->controls);
+    ++(host.patched_at ? rollout.outcome.patched : rollout.outcome.controls);
+    if (const auto group = rollout.groups.find(host.group); group != rollout.groups.end())
+      ++(host.patched_at ? group->second.patched : group->second.controls);
   }
 }
 
-// Hosts of two distributions get two different patches, and the commoner must not outvote the other.
-std::vector<std::string> costly_kernels_among(const Hosts& hosts, const std::vector<const GroupMatches*>& groups,
-                                              double min_change) {
-  std::set<std::string> kernels;
+void note_unpatched_hosts(Rollout& rollout, const Hosts& hosts, const Pace& pace, int now) {
+  std::set<HostLabels> tried;
+  std::set<HostLabels> untried;
   for (const auto* host : hosts) {
-    if (host->patch) kernels.insert(kernel_reached(*host));
+    const bool is_there = host->usage.widest().extent().to >= now - pace.day;
+    if (host->patch) tried.insert(host->kind());
+    if (!is_there || (host->patch && !host->patch->went_back)) continue;
+    ++rollout.unpatched;
+    untried.insert(host->kind());
   }
-  std::vector<std::string> costly;
-  for (const auto& kernel : kernels) {
-    if (kernels.size() > 1 && outcome_of(groups, min_change, kernel).decision == Decision::hold)
-      costly.push_back(kernel);
-  }
-  return costly;
+  std::ranges::set_difference(untried, tried, std::back_inserter(rollout.untried_kinds));
 }
 
-// What harms one group or one kernel is not made up for by the rest. Hosts are rolled back because they suffer, so
-// those that are left prove little.
-void settle_decision(Rollout& rollout) {
-  auto& outcome = rollout.outcome;
-  const auto is_held = [](const auto& group) { return group.second.decision == Decision::hold; };
-  if (!rollout.costly_kernels.empty() || std::ranges::any_of(rollout.groups, is_held))
-    std::tie(outcome.verdict, outcome.decision) = std::pair{Verdict::regression, Decision::hold};
-  const auto undone = std::ranges::count(rollout.hosts, Omission::rolled_back, &HostOutcome::omission);
-  rollout.has_many_rollbacks =
-      static_cast<double>(undone) > most_share_rolled_back * static_cast<double>(outcome.patched);
-  if (rollout.has_many_rollbacks && outcome.decision == Decision::go)
-    std::tie(outcome.verdict, outcome.decision) = std::pair{Verdict::inconclusive, Decision::wait};
+void set_dates(Rollout& rollout, const Pace& pace, int now) {
+  const auto& settings = rollout.settings;
+  const auto last_patch = rollout.candidate.patches.value().to;
+  const auto end = *(rollout.data_end = pace.grid.start_of(now));
+  if (const auto full = last_patch + settings.settle + settings.after; end + pace.grid.bin < full)
+    rollout.fills_at = full;
+  const auto& outcome = rollout.outcome;
+  if (outcome.has(Reason::too_soon)) rollout.go_from = std::max(last_patch + pace.until_go, end + pace.grid.bin);
+
+  const auto needs_action = [](const auto& one) {
+    return one.first < Reason::too_soon && one.first != Reason::loads_differ;
+  };
+  if (outcome.decision() != Decision::wait || !rollout.fills_at || std::ranges::any_of(outcome.reasons, needs_action))
+    return;
+  // A new answer tells little until the data have grown by half.
+  const auto pause =
+      std::clamp((end - last_patch) / 2, 2 * settings.bin(), std::max(settings.block(), 2 * settings.bin()));
+  rollout.ask_again_at = std::min({end + pause, rollout.go_from.value_or(Date::max()), *rollout.fills_at});
 }
 
-void withhold_clearance(WaveOutcome& outcome) {
-  outcome.verdict = unless_reassuring(outcome.verdict);
-  for (auto& [series, signal] : outcome.signals) signal.verdict = unless_reassuring(signal.verdict);
-  if (outcome.decision == Decision::go) outcome.decision = Decision::wait;
+void add_trends(Rollout& rollout, const StrataBySignal& strata, const Pace& pace) {
+  const auto leading = rollout.outcome.leading_change();
+  if (!leading) return;
+  std::set<std::string> hurt;
+  if (const auto& found = rollout.outcome.hurt; rollout.outcome.has(Reason::some_hosts_hurt))
+    hurt = {found->names.begin(), found->names.end()};
+  const auto& of_signal = strata.at(leading->first);
+  rollout.trend = trend_of(
+      of_signal, [&](const FleetHost& host) { return !hurt.contains(host.name); }, pace);
+  rollout.trend_of_hurt = trend_of(
+      of_signal, [&](const FleetHost& host) { return hurt.contains(host.name); }, pace);
+}
+
+void judge(Rollout& rollout, const Hosts& usable, const Pace& pace) {
+  int now = 0;
+  std::map<std::string, Hosts> members;
+  for (const auto* host : usable) {
+    now = std::max(now, host->usage.widest().extent().to);
+    members[host->group].push_back(host);
+  }
+  // A group whose hosts were all gone before the rollout has nothing to be judged.
+  const int begun = pace.grid.inside({Date::min(), rollout.candidate.patches.value().from}).to;
+  const Limits limits{rollout.settings.min_change};
+  StrataBySignal all{{Series::system, {}}, {Series::cpu, {}}};
+  for (const auto& [name, hosts] : members) {
+    const auto is_current = [&](auto* host) { return host->patch || host->usage.widest().extent().to >= begun; };
+    if (std::ranges::none_of(hosts, is_current)) {
+      for (const auto* host : hosts) rollout.hosts.push_back(unread(*host, true));
+      continue;
+    }
+    StrataBySignal strata;
+    for (const auto& [series, so_far] : all) strata[series] = strata_of(hosts, series, rollout.candidate, pace, now);
+    auto& group = rollout.groups[name] = judge_costs(strata, limits, pace, static_cast<double>(members.size()));
+    std::ranges::move(account_for(hosts, strata, group, pace, now), std::back_inserter(rollout.hosts));
+    for (auto& [series, found] : strata) std::ranges::move(found, std::back_inserter(all[series]));
+  }
+  if (rollout.groups.size() == 1) {
+    rollout.outcome = rollout.groups.begin()->second;
+  } else {
+    rollout.outcome = judge_costs(all, limits, pace, 1);
+    for (const auto& [name, group] : rollout.groups) take_reasons(rollout.outcome, group);
+  }
+  if (rollout.groups.empty()) rollout.outcome.reasons[Reason::partial_data];
+  conclude(rollout.outcome, rollout);
+  for (auto& [name, group] : rollout.groups) conclude(group, rollout);
+  note_unpatched_hosts(rollout, usable, pace, now);
+  set_dates(rollout, pace, now);
+  add_trends(rollout, all, pace);
 }
 
 }  // namespace
 
-bool WaveOutcome::has_figure() const {
-  return std::ranges::any_of(signals, [](const auto& signal) { return signal.second.change.has_value(); });
-}
-
-bool HostOutcome::is_left_out() const {
-  return omission && omission != Omission::too_soon && omission != Omission::no_controls;
-}
-
-std::optional<double> HostOutcome::change() const {
-  const auto found = changes.find(changes.contains(Series::cpu) ? Series::cpu : Series::system);
-  return found == changes.end() ? std::nullopt : std::optional{found->second};
-}
-
-Rollout::Rollout(const Fleet& fleet, CompareSettings chosen) : settings{std::move(chosen)}, input{fleet.input} {
-  std::map<std::string, Hosts> members;
+Rollout::Rollout(const Fleet& fleet, CompareSettings chosen)
+    : settings{std::move(chosen)},
+      input{fleet.input},
+      candidate{fleet.candidate},
+      in_common{labels_of_all(fleet.hosts)} {
   Hosts usable;
   for (const auto& host : fleet.hosts) {
-    if (host.patch) add_patch(*this, host);
-    if (host.problem) continue;
-    members[host.group].push_back(&host);
-    usable.push_back(&host);
-  }
-  const int last_day = last_day_of(fleet);
-  std::map<std::string, GroupMatches> matches;
-  std::vector<const GroupMatches*> all;
-  for (const auto& [name, group] : members) {
-    for (const auto series : rollout_signals) {
-      const auto& found = matches[name][series] = match_hosts(group, series, last_day, settings);
-      has_controls_of_other_waves = has_controls_of_other_waves || found.has_controls_of_other_waves;
+    if (host.patch) {
+      for (const auto& change : changes_at(host.epochs, host.patch->epoch)) ++changes[change];
     }
-    all.push_back(&matches[name]);
-    groups[name] = outcome_of({all.back()}, settings.min_change);
-  }
-  outcome = groups.size() == 1 ? groups.begin()->second : outcome_of(all, settings.min_change);
-  costly_kernels = costly_kernels_among(usable, all, settings.min_change);
-
-  for (const auto& host : fleet.hosts) {
-    if (host.problem || (patches && host.costs.signals.empty())) {
-      hosts.push_back({.name = host.name,
-                       .group = host.group,
-                       .patched_at = host.patched_at(),
-                       .omission = Omission::bad_data,
-                       .problem = host.problem.value_or("it has no CPU time around the rollout")});
+    if (host.problem || host.usage.widest().size() == 0) {
+      hosts.push_back(unread(host, candidate.patches.has_value()));
     } else {
-      hosts.push_back(outcome_for(host, matches.at(host.group), groups.at(host.group)));
+      usable.push_back(&host);
     }
   }
-  count_hosts(*this);
-  settle_decision(*this);
-  if (input.is_partial()) {
-    withhold_clearance(outcome);
-    for (auto& [name, group] : groups) withhold_clearance(group);
+  if (candidate.patches) {
+    judge(*this, usable, {fleet.grid, settings});
+  } else {
+    outcome.reasons[Reason::kernel_not_seen];
+    conclude(outcome, *this);
   }
-  if (!patches) return;
-  const int end = StepWindow::around(day_of(patches->to, settings), {}, settings).end;
-  if (last_day + 1 < end) fills_at = start_of_day(end, settings);
-  for (const auto& [series, signal] : outcome.signals)
-    trends[series] = trend_of(usable, series, patches->from, settings);
+  std::ranges::sort(hosts, {}, &HostOutcome::name);
+  count_hosts(*this);
 }
 
-}  // namespace model
+}  // namespace model::gate

@@ -2,36 +2,35 @@
 
 #include <cmath>
 
-#include "base/quantile.hpp"
-#include "model/rollout/step.hpp"
-
-namespace model {
+namespace model::gate {
 namespace {
 
-using Changes = std::map<int, std::vector<double>>;
-
-std::map<Date, double> medians_of(const Changes& daily_changes, const CompareSettings& settings) {
-  std::map<Date, double> medians;
-  for (const auto& [day, changes] : daily_changes)
-    medians[start_of_day(day, settings)] = std::expm1(base::middle_of(changes));
-  return medians;
-}
+constexpr int most_points = 60;
 
 }  // namespace
 
-Trend trend_of(const std::vector<const FleetHost*>& hosts, Series series, Date first_patch,
-               const CompareSettings& settings) {
-  const auto window = StepWindow::around(day_of(first_patch, settings), {}, settings);
-  Changes patched;
-  Changes controls;
-  for (const auto* host : hosts) {
-    if (!host->costs.signals.contains(series)) continue;
-    const auto& by_day = host->costs.signals.at(series).by_day;
-    const auto before = median_cost(by_day, window.first, window.day);
-    if (!before) continue;
-    for (const auto& [day, cost] : by_day) (host->patch ? patched : controls)[day].push_back(cost - *before);
+Trend trend_of(const Strata& strata, const HostFilter& is_wanted, const Pace& pace) {
+  BinRange all{pace.grid.size(), 0};
+  for (const auto& stratum : strata) {
+    for (const auto& [host, course] : stratum.courses) {
+      const auto known = course.extent();
+      if (known.size() > 0) all = {std::min(all.from, known.from), std::max(all.to, known.to)};
+    }
   }
-  return {medians_of(patched, settings), medians_of(controls, settings)};
+  const int length = all.size() / most_points + 1;
+  Trend trend{length * pace.grid.bin};
+  for (int from = all.from; from < all.to; from += length) {
+    std::vector<Step> steps;
+    for (const auto& stratum : strata) {
+      for (const auto& one : stratum.patched) {
+        const auto net = stratum.net_of(one);
+        const auto cost = stratum.courses.at(one.host).median_in({from, from + length});
+        if (net && cost && is_wanted(*one.host)) steps.push_back({*cost - stratum.shared.value(), net->scale});
+      }
+    }
+    if (!steps.empty()) trend.changes[pace.grid.start_of(from)] = std::expm1(huber_mean(steps));
+  }
+  return trend;
 }
 
-}  // namespace model
+}  // namespace model::gate

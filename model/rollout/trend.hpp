@@ -1,16 +1,15 @@
 #pragma once
 
-#include "model/rollout/fleet.hpp"
+#include "model/rollout/strata.hpp"
 
-namespace model {
+namespace model::gate {
 
-// For a chart: each day's median host, as a change against the week before the rollout, by the day's start.
+// This is for a chart. It has the patched hosts' change less the controls', from each host's own patch on.
 struct Trend {
-  std::map<Date, double> patched;
-  std::map<Date, double> controls;
+  Seconds step{};
+  std::map<Date, double> changes;  // by the start of each step
 };
 
-Trend trend_of(const std::vector<const FleetHost*>& hosts, Series series, Date first_patch,
-               const CompareSettings& settings);
+Trend trend_of(const Strata& strata, const HostFilter& is_wanted, const Pace& pace);
 
-}  // namespace model
+}  // namespace model::gate

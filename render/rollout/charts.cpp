@@ -1,7 +1,5 @@
 #include "render/rollout/charts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "render/words/numbers.hpp"
@@ -12,64 +10,59 @@ namespace {
 // One host that is far off must not flatten the rest.
 constexpr double largest_change_drawn = 1;
 
-Chart::Plot empty_plot(bool is_patched, Chart::Drawn drawn) {
-  return {is_patched ? Chart::Side::after : Chart::Side::before, drawn,
-          is_patched ? "Patched hosts" : "Controls (not patched)"};
-}
-
-Chart::Plot daily_plot(bool is_patched, const std::map<base::Date, double>& changes, base::Seconds day) {
-  auto plot = empty_plot(is_patched, Chart::Drawn::line);
-  for (const auto& [start, change] : changes) plot.dots.push_back({place_of(start + day / 2), change});
+Chart::Plot line_of(const model::gate::Trend& trend, Chart::Side side, std::string legend) {
+  Chart::Plot plot{side, Chart::Drawn::line, std::move(legend)};
+  for (const auto& [start, change] : trend.changes)
+    plot.dots.push_back({place_of(start + trend.step / 2), std::min(change, largest_change_drawn)});
   return plot;
-}
-
-std::string title_at_equal_load(model::Series series) {
-  return fmt::format("{} for the same work", base::row_of(series).label);
 }
 
 }  // namespace
 
-std::vector<Chart> trend_charts(const model::Rollout& rollout) {
-  const auto day = rollout.settings.block();
-  std::vector<Chart> charts;
-  for (const auto& [series, trend] : rollout.trends) {
-    auto days = trend.patched;
-    days.insert(trend.controls.begin(), trend.controls.end());
-    if (days.empty() || !rollout.patches) continue;
-    charts.push_back({.title = title_at_equal_load(series),
-                      .x = date_axis(days.begin()->first, std::max(days.rbegin()->first + day, rollout.patches->to)),
-                      .y_title = "Change since before the rollout",
-                      .plots = {daily_plot(false, trend.controls, day), daily_plot(true, trend.patched, day)},
-                      .widest_step = day.count(),
-                      .shaded = Chart::Band{place_of(rollout.patches->from), place_of(rollout.patches->to), "patches"},
-                      .is_of_changes = true});
+std::vector<Chart> trend_charts(const model::gate::Rollout& rollout) {
+  const auto leading = rollout.outcome.leading_change();
+  auto steps = rollout.trend.changes;
+  steps.insert(rollout.trend_of_hurt.changes.begin(), rollout.trend_of_hurt.changes.end());
+  if (!leading || steps.empty()) return {};
+  Chart chart{.title = std::string{base::row_of(leading->first).label},
+              .x = date_axis(steps.begin()->first, steps.rbegin()->first + rollout.trend.step),
+              .y_title = "Against the controls in the same hours",
+              .widest_step = 1.5 * rollout.trend.step.count(),
+              .is_of_changes = true};
+  if (rollout.trend_of_hurt.changes.empty()) {
+    chart.plots = {line_of(rollout.trend, Chart::Side::after, "Patched hosts")};
+  } else {
+    chart.plots = {line_of(rollout.trend, Chart::Side::before, "Other patched hosts"),
+                   line_of(rollout.trend_of_hurt, Chart::Side::after, "Hurt hosts")};
   }
-  return charts;
+  return {chart};
 }
 
-std::vector<Chart> host_charts(const model::Rollout& rollout) {
-  std::vector<Chart> charts;
-  for (const auto& [series, signal] : rollout.outcome.signals) {
-    Chart chart{.title = title_at_equal_load(series),
-                .x = {"Hosts, in order of their change", 0, 2},
-                .y_title = "Change over the dates of the patch",
-                .is_of_changes = true};
-    for (const bool is_patched : {false, true}) {
-      std::vector<double> changes;
-      for (const auto& host : rollout.hosts) {
-        if (host.patched_at.has_value() == is_patched && host.own.contains(series))
-          changes.push_back(std::min(host.own.at(series), largest_change_drawn));
-      }
-      std::ranges::sort(changes);
-      const double left = is_patched ? 1 : 0;
-      chart.x.ticks.push_back({left + 0.5, counted(changes.size(), is_patched ? "patched host" : "control")});
-      auto& dots = chart.plots.emplace_back(empty_plot(is_patched, Chart::Drawn::large_dots)).dots;
-      for (const double change : changes)
-        dots.push_back({left + static_cast<double>(dots.size() + 1) / static_cast<double>(changes.size() + 1), change});
+std::vector<Chart> host_charts(const model::gate::Rollout& rollout) {
+  const auto leading = rollout.outcome.leading_change();
+  if (!leading) return {};
+  const auto series = leading->first;
+  Chart chart{.title = std::string{base::row_of(series).label},
+              .x = {"Hosts, in order of their change", 0, 2},
+              .y_title = "Against the controls in the same hours",
+              .is_of_changes = true};
+  for (const bool is_patched : {false, true}) {
+    std::vector<double> changes;
+    for (const auto& host : rollout.hosts) {
+      if (host.patched_at.has_value() == is_patched && host.changes.contains(series))
+        changes.push_back(std::min(host.changes.at(series), largest_change_drawn));
     }
-    charts.push_back(std::move(chart));
+    if (changes.empty()) continue;
+    std::ranges::sort(changes);
+    const double left = is_patched ? 1 : 0;
+    chart.x.ticks.push_back({left + 0.5, counted(changes.size(), is_patched ? "patched host" : "control")});
+    chart.plots.push_back({is_patched ? Chart::Side::after : Chart::Side::before, Chart::Drawn::large_dots,
+                           is_patched ? "Patched hosts" : "Controls (not patched)"});
+    auto& dots = chart.plots.back().dots;
+    for (const double change : changes)
+      dots.push_back({left + static_cast<double>(dots.size() + 1) / static_cast<double>(changes.size() + 1), change});
   }
-  return charts;
+  return {chart};
 }
 
 }  // namespace render

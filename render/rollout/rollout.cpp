@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "formats/dates.hpp"
 #include "formats/quoting.hpp"
@@ -11,61 +12,72 @@
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/rollout.hpp"
-#include "render/words/verdict.hpp"
+#include "render/words/rollout_steps.hpp"
 
 namespace render {
 namespace {
 
-using model::HostOutcome;
+using model::gate::HostOutcome;
 
-const char* decision_meaning(const model::Rollout& rollout) {
-  const auto decision = rollout.outcome.decision;
-  if (decision == model::Decision::wait)
-    return rollout.input.is_partial() ? "The data have gaps." : "It is too early to say.";
-  return decision == model::Decision::go ? "The next wave can be patched." : "Do not patch more hosts yet.";
+std::string decision_meaning(const model::gate::Rollout& rollout) {
+  const auto decision = rollout.outcome.decision();
+  if (rollout.candidate.patches && rollout.unpatched == 0) return "No host is left to patch.";
+  if (decision == model::gate::Decision::go) return "The next wave can be patched.";
+  if (decision == model::gate::Decision::hold) return "Do not patch more hosts yet.";
+  return rollout.ask_again_at ? fmt::format("Ask again at {} UTC.", formats::date_text(*rollout.ask_again_at))
+                              : "Time alone will not settle it.";
 }
 
-Cards cards_of_wave(const model::Rollout& rollout) {
-  const auto& outcome = rollout.outcome;
-  Cards cards{{{.label = "Decision",
-                .value = std::string{base::name_of(outcome.decision)},
-                .note = decision_meaning(rollout),
-                .tone = tone_of(outcome.decision)}}};
-  for (const auto series : {model::Series::cpu, model::Series::system}) {
-    const auto signal = outcome.signals.find(series);
-    if (signal == outcome.signals.end() || !signal->second.change) continue;
-    const auto& change = *signal->second.change;
-    cards.push_back(
-        {{.label = std::string{base::row_of(series).label},
-          .value = change_text(change.value),
-          .note = fmt::format("{}for the same work, against the controls ({})",
-                              series == model::Series::system ? "CPU time in the kernel, " : "", range_text(change)),
-          .tone = tone_of(signal->second.verdict)}});
+// The figure on the card is the one that the answer leads with.
+Cards cards_of_wave(const model::gate::Rollout& rollout) {
+  using model::gate::Reason;
+  const auto decision = rollout.outcome.decision();
+  Cards cards{{{"Decision", std::string{base::name_of(decision)}, decision_meaning(rollout), tone_of(decision)}}};
+  const auto [group, outcome] = leading_outcome(rollout);
+  const auto leading = outcome.leading_change();
+  if (!leading) return cards;
+  auto [series, change] = *leading;
+  auto where = "on " + counted(outcome.signals.at(series).compared, "patched host");
+  if (outcome.has(Reason::some_hosts_hurt)) {
+    change = outcome.hurt.value().change;
+    where = "on " + counted(outcome.hurt.value().names.size(), "hurt host");
+  } else if (decision == model::gate::Decision::hold && !outcome.has(Reason::costly)) {
+    change = outcome.in_the_worst_hours.value_or(change);
+    where += outcome.has(Reason::costly_of_late) ? " of late" : " when busy";
   }
+  if (!group.empty()) where += " in " + formats::in_quotes(group);
+  if (!is_telling(change)) return cards;
+  cards.push_back({{std::string{base::row_of(series).label}, change_text(change.value),
+                    fmt::format("{}, against the controls ({})", where, range_text(change)),
+                    decision == model::gate::Decision::wait ? Tone::plain : tone_of(decision)}});
   return cards;
+}
+
+// All CPU time comes first.
+auto signals_shown(const model::gate::Rollout& rollout) {
+  return rollout.outcome.signals | std::views::keys | std::views::reverse;
 }
 
 std::string name_cell(const std::string& name) { return name.empty() ? "(none)" : name; }
 
-void add_signal_columns(Table& table, const model::Rollout& rollout) {
-  for (const auto& [series, signal] : rollout.outcome.signals)
-    table.columns.emplace_back(base::row_of(series).label, Align::right);
+void add_signal_columns(Table& table, const model::gate::Rollout& rollout) {
+  for (const auto series : signals_shown(rollout)) table.columns.emplace_back(base::row_of(series).label, Align::right);
 }
 
-Passage groups_of(const model::Rollout& rollout) {
+Passage groups_of(const model::gate::Rollout& rollout) {
   if (rollout.groups.size() == 1 && rollout.groups.contains("")) return {};
   Table table{
       {{"Group", Align::left}, {"Decision", Align::left}, {"Patched", Align::right}, {"Controls", Align::right}}};
   add_signal_columns(table, rollout);
   for (const auto& [name, group] : rollout.groups) {
-    auto& row =
-        table.rows.emplace_back(std::vector<Cell>{{name_cell(name)},
-                                                  {std::string{base::name_of(group.decision)}, tone_of(group.decision)},
-                                                  {std::to_string(group.patched)},
-                                                  {std::to_string(group.controls)}});
-    for (const auto& [series, overall] : rollout.outcome.signals) {
+    auto& row = table.rows.emplace_back(
+        std::vector<Cell>{{name_cell(name)},
+                          {std::string{base::name_of(group.decision())}, tone_of(group.decision())},
+                          {std::to_string(group.patched)},
+                          {std::to_string(group.controls)}});
+    for (const auto series : signals_shown(rollout)) {
       const auto change = group.signals.contains(series) ? group.signals.at(series).change : std::nullopt;
-      row.push_back({change ? text_with_range(*change) : "-"});
+      row.push_back({change && is_telling(*change) ? text_with_range(*change) : "-"});
     }
   }
   return {"Groups",
@@ -73,8 +85,13 @@ Passage groups_of(const model::Rollout& rollout) {
            Paragraph{"Each host is compared with the controls of its own group.", Paragraph::Role::note}}};
 }
 
+std::string note_on(const HostOutcome& host) {
+  if (host.omission) return omission_text(host);
+  return host.is_replacement ? "it is a new host" : "";
+}
+
 template <typename Predicate>
-Passage hosts_of(const model::Rollout& rollout, std::string title, std::string note, Predicate is_shown) {
+Passage hosts_of(const model::gate::Rollout& rollout, std::string title, std::string note, Predicate is_shown) {
   std::vector<const HostOutcome*> hosts;
   for (const auto& host : rollout.hosts) {
     if (is_shown(host)) hosts.push_back(&host);
@@ -84,22 +101,25 @@ Passage hosts_of(const model::Rollout& rollout, std::string title, std::string n
 
   Table table{{{"Host", Align::left}, {"Patched (UTC)", Align::left}}};
   add_signal_columns(table, rollout);
+  const bool has_notes = std::ranges::any_of(hosts, [](const auto* host) { return !note_on(*host).empty(); });
+  if (has_notes) table.columns.emplace_back("Note", Align::left);
   for (const auto* host : hosts) {
     auto& row = table.rows.emplace_back(
         std::vector<Cell>{{name_cell(host->name)}, {host->patched_at ? formats::date_text(*host->patched_at) : "no"}});
-    for (const auto& [series, signal] : rollout.outcome.signals)
+    for (const auto series : signals_shown(rollout))
       row.push_back({host->changes.contains(series) ? change_text(host->changes.at(series)) : "-"});
+    if (has_notes) row.push_back({note_on(*host)});
   }
   return {std::move(title), {std::move(table), Paragraph{std::move(note), Paragraph::Role::note}}};
 }
 
-Passage evidence_of(const model::Rollout& rollout) {
+Passage evidence_of(const model::gate::Rollout& rollout) {
   List list{finding_sentences(rollout)};
-  list.items.push_back(origin_sentences(rollout));
+  if (rollout.candidate.patches) list.items.push_back(origin_sentences(rollout));
   return {"The evidence", {list}};
 }
 
-Passage controls_of(const model::Rollout& rollout) {
+Passage controls_of(const model::gate::Rollout& rollout) {
   std::vector<std::string> names;
   for (const auto& host : rollout.hosts) {
     if (!host.patched_at && !host.is_left_out()) names.push_back(host.name);
@@ -108,7 +128,7 @@ Passage controls_of(const model::Rollout& rollout) {
   return {"Unpatched hosts", {List{{formats::quoted_list(names)}}}};
 }
 
-Passage left_out_of(const model::Rollout& rollout) {
+Passage left_out_of(const model::gate::Rollout& rollout) {
   List list;
   for (const auto& host : rollout.hosts) {
     if (host.is_left_out()) list.items.push_back(fmt::format("{}: {}.", name_cell(host.name), omission_text(host)));
@@ -116,7 +136,7 @@ Passage left_out_of(const model::Rollout& rollout) {
   return {"Left out", {list}};
 }
 
-Passage changes_of(const model::Rollout& rollout) {
+Passage changes_of(const model::gate::Rollout& rollout) {
   std::vector<std::pair<std::string, std::size_t>> changes{rollout.changes.begin(), rollout.changes.end()};
   std::ranges::stable_sort(changes, std::greater{}, &decltype(changes)::value_type::second);
   List list;
@@ -126,18 +146,15 @@ Passage changes_of(const model::Rollout& rollout) {
 }
 
 // These grow with the fleet.
-Passages detail_passages(const model::Rollout& rollout) {
+Passages detail_passages(const model::gate::Rollout& rollout) {
   Passages passages{
       evidence_of(rollout),
       groups_of(rollout),
-      hosts_of(rollout, "Outliers",
-               "These hosts changed very differently from the others. Each figure is less the controls' change. They "
-               "have little effect on the overall figure.",
-               [](const HostOutcome& host) { return host.is_outlier; }),
       hosts_of(rollout, "Patched hosts",
-               "Each figure is that host's change at equal load, less the controls' change. A single host's figure is "
-               "rough.",
-               [](const HostOutcome& host) { return host.patched_at && host.change(); }),
+               "Each figure is that host's change, less the controls' change. A single host's figure is rough.",
+               [](const HostOutcome& host) { return host.patched_at && !host.is_left_out(); }),
+      hosts_of(rollout, "Controls that moved", "These hosts changed far more than they usually do, with no patch.",
+               [](const HostOutcome& host) { return host.is_outlier && !host.patched_at; }),
       controls_of(rollout),
       left_out_of(rollout),
       changes_of(rollout),
@@ -149,23 +166,23 @@ Passages detail_passages(const model::Rollout& rollout) {
 
 }  // namespace
 
-Document rollout_document(const model::Rollout& rollout) {
-  const Charts by_day{
-      "Each line follows the median of its hosts. A software release moves both lines. A patch that "
-      "costs opens a gap between them.",
+Document rollout_document(const model::gate::Rollout& rollout) {
+  const Charts by_time{
+      "The controls are at 0% throughout, so a release that reaches every host does not show. A host counts from its "
+      "own patch on, and cold caches may lift its first hours.",
       trend_charts(rollout)};
-  const Charts by_host{
-      "Each dot is one host's own change over the dates of the patch. A change above +100% is drawn at +100%.",
-      host_charts(rollout)};
-  Passages passages{{.blocks = {Paragraph{origin_sentences(rollout), Paragraph::Role::byline},
-                                Paragraph{answer_sentences(rollout), Paragraph::Role::answer}}},
-                    gaps_passage(rollout.input),
-                    {.blocks = {cards_of_wave(rollout)}},
-                    {"What to do", {Paragraph{decision_sentences(rollout)}}, Passage::Look::box},
-                    {"Day by day", {by_day}},
-                    {"Host by host", {by_host}}};
+  const Charts by_host{"Each dot is one host. A change above +100% is drawn at +100%.", host_charts(rollout)};
+  const auto steps = steps_after(rollout);
+  Passages passages{
+      {.blocks = {Paragraph{origin_sentences(rollout), Paragraph::Role::byline},
+                  Paragraph{answer_sentences(rollout), Paragraph::Role::answer}}},
+      gaps_passage(rollout.input),
+      {.blocks = {cards_of_wave(rollout)}},
+      {"What to do", {Paragraph{steps.first}, List{steps.reasons}, Paragraph{steps.last}}, Passage::Look::box},
+      {"Since the patch", {by_time}},
+      {"Host by host", {by_host}}};
   std::ranges::move(detail_passages(rollout), std::back_inserter(passages));
-  return {rollout_headline(rollout), tone_of(rollout.outcome.decision), std::move(passages)};
+  return {rollout_headline(rollout), tone_of(rollout.outcome.decision()), std::move(passages)};
 }
 
 }  // namespace render

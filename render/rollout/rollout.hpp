@@ -5,6 +5,6 @@
 
 namespace render {
 
-Document rollout_document(const model::Rollout& rollout);
+Document rollout_document(const model::gate::Rollout& rollout);
 
 }  // namespace render

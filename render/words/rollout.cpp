@@ -4,74 +4,97 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "formats/dates.hpp"
 #include "formats/quoting.hpp"
-#include "render/words/next_step.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
+#include "render/words/rollout_steps.hpp"
 #include "render/words/terms.hpp"
 
 namespace render {
 namespace {
 
-using model::Decision;
-using model::HostOutcome;
-using model::Omission;
+namespace gate = model::gate;
+using gate::Decision;
+using gate::HostOutcome;
+using gate::Reason;
+
+// A host that usually steps by this much would not show even a large cost of its own.
+constexpr double noisy_change = 0.15;
 
 template <typename Predicate>
-std::size_t count_hosts(const model::Rollout& rollout, Predicate fits) {
-  return static_cast<std::size_t>(std::ranges::count_if(rollout.hosts, fits));
+std::size_t count_patched(const gate::Rollout& rollout, Predicate fits) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(rollout.hosts, [&](const HostOutcome& host) { return host.patched_at && fits(host); }));
 }
 
-std::size_t count_omitted(const model::Rollout& rollout, Omission why) {
-  return count_hosts(rollout, [&](const HostOutcome& host) { return host.omission == why; });
+std::string fleet_words(const gate::Rollout& rollout) {
+  auto labels = rollout.in_common;
+  std::erase_if(labels, [](const auto& label) {
+    return std::ranges::count(base::words("job cluster env environment role"), base::lowercase(label.first)) == 0;
+  });
+  const auto& hosts = rollout.hosts;
+  if (hosts.size() > 1 && labels.empty())
+    return fmt::format("{} and {}", hosts.front().name, counted(hosts.size() - 1, "other host"));
+  return hosts.size() == 1 ? hosts.front().name
+                           : fmt::format("the {} with {}", counted(hosts.size(), "host"), labels_text(labels));
 }
 
-std::string why_no_figure(const model::Rollout& rollout) {
-  constexpr auto fewest = model::Fleet::fewest_hosts;
-  if (!rollout.patches)
-    return "No host's kernel changed, so there is nothing to judge yet. Ask again after the first wave.";
-  const auto is_lost = [](const HostOutcome& host) { return host.patched_at && host.is_left_out(); };
-  if (const auto lost = count_hosts(rollout, is_lost); rollout.outcome.patched < fewest && lost > 0) {
-    return fmt::format(
-        "Too few patched hosts can be compared, as {} of them had to be left out. For the first, {}. Mend that, or "
-        "patch more hosts.",
-        lost, omission_text(*std::ranges::find_if(rollout.hosts, is_lost)));
-  }
-  if (count_omitted(rollout, Omission::no_controls) > 0) {
-    return fmt::format(
-        "There are no controls to compare with: fewer than {} usable hosts{} went without a patch over the same dates. "
-        "Without them, a patch cannot be told from a release. Keep at least {} hosts back from the next wave.",
-        fewest, rollout.groups.size() > 1 ? " of the same group" : "", fewest);
-  }
-  if (count_omitted(rollout, Omission::too_soon) > 0) {
-    return fmt::format("It is too soon. A host needs {} of data once its patch has settled. Ask again then.",
-                       span_text(2 * rollout.settings.block()));
-  }
-  return fmt::format(
-      "Too few patched hosts can be compared: it takes {}. Patch more, or judge each with `mitigation_exporter "
-      "report`.",
-      fewest);
+// Without a count of work, nobody knows that it was the same.
+std::string_view work_words(const gate::Rollout& rollout) {
+  const auto with = count_patched(rollout, [](const HostOutcome& host) { return host.has_load; });
+  const auto compared = count_patched(rollout, [](const HostOutcome& host) { return host.change().has_value(); });
+  return 2 * with >= compared ? "for the same work" : "over the same hours";
 }
 
-std::vector<std::string> groups_with(const model::Rollout& rollout, Decision decision) {
-  std::vector<std::string> names;
-  for (const auto& [name, group] : rollout.groups) {
-    if (rollout.groups.size() > 1 && group.decision == decision) names.push_back(name);
-  }
-  return names;
+std::string cost_clause(const gate::Rollout& rollout, model::Series series, const model::Change& change) {
+  return fmt::format("{} {} than the controls {} ({})", more_or_less_text(change.value), measure_words(series),
+                     work_words(rollout), range_text(change));
 }
 
-// Of those with a figure, one that gave the verdict. All CPU time says more than system time.
-std::optional<model::Series> leading_series(const model::WaveOutcome& outcome) {
-  std::optional<model::Series> found;
-  for (const auto series : {model::Series::cpu, model::Series::system}) {
-    const auto signal = outcome.signals.find(series);
-    if (signal == outcome.signals.end() || !signal->second.change) continue;
-    if (signal->second.verdict == outcome.verdict) return series;
-    if (!found) found = series;
+std::string hurt_sentences(const gate::Rollout& rollout, const gate::Outcome& outcome, model::Series series) {
+  const auto& hurt = outcome.hurt.value();
+  auto text = fmt::format("{} of the {} take {}.", hurt.names.size(), counted(outcome.patched, "patched host"),
+                          cost_clause(rollout, series, hurt.change));
+  text += hurt.in_common.empty() ? " No label sets them apart."
+                                 : fmt::format(" What they have in common is {}.", labels_text(hurt.in_common));
+  if (hurt.of_the_rest && is_telling(*hurt.of_the_rest))
+    text += fmt::format(" The other patched hosts changed by {}.", text_with_range(*hurt.of_the_rest));
+  return text;
+}
+
+std::string held_sentences(const gate::Rollout& rollout, const gate::Outcome& outcome) {
+  const auto [series, change] = outcome.leading_change().value_or(std::pair{model::Series::cpu, model::Change{}});
+  if (outcome.has(Reason::some_hosts_hurt)) return hurt_sentences(rollout, outcome, series);
+  if (outcome.in_the_worst_hours && !outcome.has(Reason::costly)) {
+    return fmt::format("{}, the patched hosts take {}. Over all the hours since the patch, the change is {}.",
+                       outcome.has(Reason::costly_of_late) ? "In the latest hours" : "In their busiest hours",
+                       cost_clause(rollout, series, *outcome.in_the_worst_hours), text_with_range(change));
   }
-  return found;
+  auto text = fmt::format("The patched hosts take {}.", cost_clause(rollout, series, change));
+  if (const auto system = outcome.signals.find(model::Series::system);
+      change.low <= 0 && system != outcome.signals.end() && system->second.change) {
+    text += fmt::format(" System time puts the rise beyond doubt, at {}.", text_with_range(*system->second.change));
+  }
+  return text + " The patch is the likely cause.";
+}
+
+std::string figure_sentences(const gate::Rollout& rollout) {
+  const auto& outcome = rollout.outcome;
+  const auto leading = outcome.leading_change();
+  if (!leading) return "It is not known what the patch costs.";
+  const auto& [series, change] = *leading;
+  if (!is_telling(change)) return "The data are too few or too noisy to say what the patch costs.";
+  const auto compared = outcome.signals.at(series).compared;
+  const bool are_all = compared == count_patched(rollout, [](const HostOutcome& /*host*/) { return true; });
+  const auto figure = fmt::format("On the {}{}, {} {} changed by {} against the controls",
+                                  counted(compared, "patched host"), are_all ? "" : " that could be compared",
+                                  measure_words(series), work_words(rollout), text_with_range(change));
+  if (rollout.input.is_partial()) return figure + ". The data have gaps, and a cost may hide in what they lack.";
+  if (outcome.decision() != Decision::go) return figure + ".";
+  return fmt::format("{}. That rules out a mean cost of {}{}.", figure, percent_text(rollout.settings.min_change),
+                     rollout.groups.size() > 1 ? ", and so does each group's own figure" : "");
 }
 
 }  // namespace
@@ -81,163 +104,115 @@ Tone tone_of(Decision decision) {
   return decision == Decision::go ? Tone::good : Tone::bad;
 }
 
-std::string rollout_headline(const model::Rollout& rollout) {
-  return fmt::format("{}: {}{}",
-                     rollout.patches ? "The rollout that began on " + formats::date_text(rollout.patches->from) + " UTC"
-                                     : "No rollout",
-                     base::name_of(rollout.outcome.decision), rollout.fills_at ? " (provisional)" : "");
+LeadingOutcome leading_outcome(const gate::Rollout& rollout) {
+  const auto harm = [](const auto& group) {
+    const gate::Outcome& outcome = group.second;
+    const auto leading = outcome.leading_change();
+    return outcome.decision() == Decision::hold && leading ? leading->second.value : -HUGE_VAL;
+  };
+  const auto worst = std::ranges::max_element(rollout.groups, {}, harm);
+  if (rollout.groups.size() < 2 || worst->second.decision() != Decision::hold) return {"", rollout.outcome};
+  return {worst->first.empty() ? "(none)" : worst->first, worst->second};
 }
 
-std::string origin_sentences(const model::Rollout& rollout) {
-  auto text = fmt::format("It has {} and {}.", counted(rollout.outcome.patched, "patched host"),
-                          counted(rollout.outcome.controls, "control"));
-  text += " A control is a host that was not patched over the same dates.";
-  if (rollout.patches) text += fmt::format(" The last patch was on {} UTC.", formats::date_text(rollout.patches->to));
-  if (rollout.fills_at)
-    text += fmt::format(" The decision may change until {} UTC.", formats::date_text(*rollout.fills_at));
-  return text;
+bool is_telling(const model::Change& change) {
+  constexpr double widest = 0.5;
+  return change.low > 0 || change.high < 0 || change.high - change.low < widest;
 }
 
-std::string answer_sentences(const model::Rollout& rollout) {
-  const auto& outcome = rollout.outcome;
-  const auto series = leading_series(outcome);
-  if (!series) return "It is not known yet what the patch costs.";
-  const auto& signal = outcome.signals.at(*series);
-  const auto& change = signal.change.value();
-  const auto measure = measure_words(*series);
-  const bool has_moved = signal.verdict == model::Verdict::regression || signal.verdict == model::Verdict::improvement;
-  if (outcome.decision == Decision::hold && signal.verdict != model::Verdict::regression) {
-    return fmt::format(
-        "The patch makes the same work cost more on some of the hosts. Over all of them, {} changed by {}.", measure,
-        text_with_range(change));
-  }
-  if (!has_moved && rollout.input.is_partial()) {
-    return fmt::format(
-        "The data put the change in the {} that the same work takes at {}, but a cost may hide in what they lack.",
-        measure, text_with_range(change));
-  }
-  if (!has_moved) {
-    return fmt::format(
-        "The patch changed the {} that the same work takes by {}. That is too small, or too uncertain, to call a "
-        "regression.",
-        measure, text_with_range(change));
-  }
-  auto text = fmt::format("The same work takes {} {} on the patched hosts, against the unpatched ones ({}).",
-                          more_or_less_text(change.value), measure, range_text(change));
-  if (signal.own && signal.shared) {
-    text += fmt::format(" The patched hosts changed by {}, and the others by {}.", change_text(*signal.own),
-                        change_text(*signal.shared));
-  }
-  return text + " The patch is the likely cause of the difference.";
+std::string labels_text(const gate::HostLabels& labels) {
+  std::vector<std::string> texts;
+  for (const auto& [name, value] : labels) texts.push_back(fmt::format("{}={}", name, value));
+  return base::listed(std::move(texts));
 }
 
-std::string decision_sentences(const model::Rollout& rollout) {
-  // A gap may be behind any other reason to wait, and no figure can clear the patch while it is there.
-  if (rollout.input.is_partial() && rollout.outcome.decision == Decision::wait)
-    return "Wait before the next wave. Incomplete data cannot clear a patch. Mend the gaps, and ask again.";
-  if (!rollout.outcome.has_figure()) return why_no_figure(rollout);
-  const auto limit = change_text(rollout.settings.min_change);
-  if (rollout.outcome.decision == Decision::hold) {
-    auto groups = groups_with(rollout, Decision::hold);
-    for (const auto& kernel : rollout.costly_kernels) groups.push_back("kernel " + kernel);
-    return fmt::format(
-        "Hold the next wave. The patch makes the same work cost more{}. Go on only when you know that the remaining "
-        "hosts have that much CPU time to spare.{}",
-        groups.empty() ? "" : " in " + formats::quoted_list(groups),
-        rollout.input.is_partial() ? step_after_partial_figure : "");
-  }
-  if (rollout.has_many_rollbacks) {
-    return fmt::format(
-        "Wait before the next wave. {} went back to the old kernel too soon to be judged, and may be the ones that "
-        "suffered. Find out why.",
-        counted(count_omitted(rollout, Omission::rolled_back), "host"));
-  }
-  if (rollout.outcome.decision == Decision::wait) {
-    return fmt::format(
-        "Wait before the next wave. The data show no regression, but they do not rule out a cost of {}. To settle it, "
-        "{}.",
-        limit,
-        rollout.fills_at ? "wait for more days, or patch more hosts" : "compare more hosts, both patched and not");
-  }
-  const bool has_dearer = count_hosts(rollout, [](const HostOutcome& host) {
-                            return host.patched_at && host.is_outlier && host.change() > 0;
-                          }) > 0;
-  const auto unsure = groups_with(rollout, Decision::wait);
-  return fmt::format("Go ahead with the next wave. The data rule out a cost of {} on the usual host.{}{}", limit,
-                     unsure.empty() ? "" : " That is not yet known of " + formats::quoted_list(unsure) + ".",
-                     has_dearer ? " Look first at what the outliers have in common." : "");
+std::string rollout_headline(const gate::Rollout& rollout) {
+  const auto& candidate = rollout.candidate;
+  auto patch = "Kernel " + candidate.kernel;
+  if (candidate.kernel.empty() || candidate.kernel == candidate.old_kernel)
+    patch = candidate.patches ? "The patch of " + formats::date_text(candidate.patches->from) + " UTC" : "A new kernel";
+  return fmt::format("{} for {}: {}", patch, fleet_words(rollout), base::name_of(rollout.outcome.decision()));
 }
 
-std::vector<std::string> finding_sentences(const model::Rollout& rollout) {
-  const auto& outcome = rollout.outcome;
+std::string origin_sentences(const gate::Rollout& rollout) {
+  const auto& [kernel, old_kernel, rivals, patches] = rollout.candidate;
+  if (!patches) return "";
+  auto text =
+      fmt::format("It has {} and {}. A control is a host that was not patched over the same hours.",
+                  counted(rollout.outcome.patched, "patched host"), counted(rollout.outcome.controls, "control"));
+  if (!old_kernel.empty() && old_kernel != kernel) text += fmt::format(" The old kernel is {}.", old_kernel);
+  return text + fmt::format(" The first patch was at {} UTC, and the last at {} UTC. The data were read up to {} UTC.",
+                            formats::date_text(patches->from), formats::date_text(patches->to),
+                            formats::date_text(rollout.data_end.value()));
+}
+
+std::string answer_sentences(const gate::Rollout& rollout) {
+  const auto& whole = rollout.outcome;
+  if (whole.decision() == Decision::hold) {
+    const auto [group, outcome] = leading_outcome(rollout);
+    return (group.empty() ? "" : fmt::format("The patch is costly in the group {}. ", formats::in_quotes(group))) +
+           held_sentences(rollout, outcome);
+  }
+  // Hosts that were lost come first, since the figure for the rest would reassure.
+  const bool has_loss = !whole.reasons.empty() && whole.reasons.begin()->first < Reason::partial_data;
+  return (has_loss ? reason_sentence(whole.reasons.begin()->first, rollout) + " " : "") + figure_sentences(rollout);
+}
+
+std::vector<std::string> finding_sentences(const gate::Rollout& rollout) {
   std::vector<std::string> sentences;
-  for (const auto& [series, signal] : outcome.signals) {
-    const auto label = base::row_of(series).label;
-    if (signal.change) {
-      sentences.push_back(
-          fmt::format("{} at equal load changed by {} against the controls. The controls themselves changed by "
-                      "{}, which is not blamed on the patch.",
-                      label, text_with_range(*signal.change), change_text(signal.shared.value_or(0))));
-    } else {
-      sentences.push_back(fmt::format("{} at equal load changed by about {} on the patched hosts, from whatever cause.",
-                                      label, change_text(signal.own.value_or(0))));
+  for (const auto series : {model::Series::cpu, model::Series::system}) {
+    const auto found = rollout.outcome.signals.find(series);
+    if (found == rollout.outcome.signals.end() || !found->second.change || !is_telling(*found->second.change)) continue;
+    const auto& signal = found->second;
+    auto& text = sentences.emplace_back(fmt::format("{} changed by {} against the controls, as a mean over {}. {}",
+                                                    base::row_of(series).label, text_with_range(*signal.change),
+                                                    counted(signal.compared, "patched host"), signal_meaning(series)));
+    text = std::string{base::trim(text)};
+    if (series == model::Series::cpu && signal.shared && std::abs(*signal.shared) >= rollout.settings.min_change / 2) {
+      text += fmt::format(" The controls themselves changed by {} over those hours, which is not blamed on the patch.",
+                          change_text(*signal.shared));
     }
-    sentences.back().append(" ").append(signal_meaning(series));
   }
+  if (!sentences.empty())
+    sentences.emplace_back("The ranges allow for cold caches, and hold 95% of the time however often you ask.");
   return sentences;
 }
 
-std::vector<std::string> caveat_sentences(const model::Rollout& rollout) {
+std::vector<std::string> caveat_sentences(const gate::Rollout& rollout) {
   std::vector<std::string> sentences;
-  const auto add = [&](std::size_t count, std::string_view what) {
-    if (count > 0) sentences.push_back(fmt::format("For {}, {}", counted(count, "host"), what));
+  const auto add = [&](std::string_view what, const auto& fits) {
+    const auto count = count_patched(rollout, [&](const HostOutcome& host) { return host.change() && fits(host); });
+    if (count > 0) sentences.push_back(fmt::format("For {}, {}", counted(count, "patched host"), what));
   };
-  const auto count_with = [&](std::optional<model::Series> load) {
-    return count_hosts(rollout, [&](const HostOutcome& host) { return !host.own.empty() && host.load == load; });
-  };
-  add(count_with(model::Series::user),
-      "the load is not known, so user time stands in for it. That hides what a patch costs outside the kernel.");
-  add(count_with(std::nullopt),
-      "no load explains the CPU time, so it is compared as it is. Traffic that moved only there would look like a "
-      "change.");
-  if (!rollout.outcome.has_figure()) return sentences;
-  if (const auto& signals = rollout.outcome.signals; !signals.contains(model::Series::cpu))
-    sentences.emplace_back("Only system time is known, so a cost outside the kernel would be missed.");
-  add(count_omitted(rollout, Omission::too_soon), "the patch is too recent to count yet.");
-  add(count_omitted(rollout, Omission::no_controls), "there were too few controls over the same dates to count.");
-  if (rollout.has_controls_of_other_waves) {
+  add("the work is not counted, so the controls' CPU time stands in for it. Traffic that moved between the patched "
+      "hosts and the controls would look like the patch, or hide it.",
+      [](const HostOutcome& host) { return !host.has_load; });
+  add("there is no past on the old kernel, so they are compared with their peers. Any other difference from those, "
+      "as in their hardware, would look like the patch, or hide it.",
+      [](const HostOutcome& host) { return host.is_against_peers; });
+  add("CPU time moves so much by itself that they count for little. A cost that only they pay could be missed.",
+      [](const HostOutcome& host) { return host.usual.rbegin()->second > noisy_change; });
+  if (rollout.outcome.leading_change()) {
     sentences.emplace_back(
-        "Hosts of other waves serve as controls too, on the dates when they had no patch of their own.");
+        "A release that reached only the patched hosts, or only the controls, would look like the patch.");
   }
-  sentences.emplace_back(
-      "A release that reached only the patched hosts, or only the controls, would look like the patch.");
   return sentences;
 }
 
 std::string omission_text(const HostOutcome& host) {
-  switch (host.omission.value()) {
-    case Omission::too_soon:
-      return "its patch is too recent";
-    case Omission::no_controls:
-      return "there were too few controls over its dates";
-    case Omission::no_data_before:
-      return "it has too little data from before the patch";
-    case Omission::no_data_after:
-      return "it has too little data from after the patch";
-    case Omission::rolled_back:
-      return "it was rolled back too soon to be judged";
-    case Omission::other_patch:
-      return "it had a patch of its own over the same dates";
-    case Omission::nearly_idle:
-      return "it is nearly idle";
-    case Omission::load_stopped:
-      return "its load stopped, as at a failover";
-    case Omission::load_started:
-      return "its load started, as at a failover";
-    case Omission::bad_data:
-      break;
-  }
-  return host.problem;
+  using enum gate::Omission;
+  static const std::map<gate::Omission, std::string> texts{
+      {too_soon, "its patch is too recent"},
+      {no_controls, "it has too few controls over the same hours"},
+      {no_data, "it has too little data around the patch"},
+      {other_patch, "it was not on the old kernel over all of the hours that were compared"},
+      {nearly_idle, "it is nearly idle"},
+      {flat_out, "it has no CPU time to spare, and its work is not counted"},
+      {drained, "its load stopped, as at a failover"},
+      {other_load, "its load is unlike any that it can be compared at"},
+      {silent, "it fell silent"},
+      {rolled_back, "it was rolled back"}};
+  return host.omission == bad_data ? host.problem : texts.at(host.omission.value());
 }
 
 }  // namespace render

@@ -49,12 +49,13 @@ void use_history(const model::History& parsed, std::string_view input) {
   require(is_utf8(exporter::epochs_json(history, load, 0)), "JSON is valid UTF-8");
 }
 
-void show(const model::Fleet& fleet, std::string_view input) {
-  const model::Rollout rollout{fleet, windows};
+void show(const model::gate::Fleet& fleet, std::string_view input) {
+  const model::gate::Rollout rollout{fleet, windows};
   require_presentable(render::to_terminal(render::rollout_document(rollout), false), input);
   require_presentable(render::to_page(render::rollout_document(rollout), "1.0"), input);
   require(is_utf8(exporter::rollout_json(rollout)), "JSON is valid UTF-8");
-  require(!fleet.input.is_partial() || rollout.outcome.decision != model::Decision::go, "partial data clear no patch");
+  require(!fleet.input.is_partial() || rollout.outcome.decision() != model::gate::Decision::go,
+          "partial data clear no patch");
 }
 
 // As one host, and then as a fleet.
@@ -67,7 +68,7 @@ void read_source(std::string_view input, std::optional<base::Date> patched_at,
   report(std::move(host), input);
 
   question.is_of_fleet = true;
-  model::Fleet fleet;
+  model::gate::Fleet fleet;
   if (accepts<std::runtime_error>([&] { fleet = evidence::gather_fleet(*open(question), question); }))
     show(fleet, input);
 }

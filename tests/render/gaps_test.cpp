@@ -23,9 +23,9 @@ model::Report report_with(const Gaps& gaps, const PatchedHost& host) {
   return {std::move(evidence), usual_windows};
 }
 
-model::Rollout rollout_with(const Gaps& gaps, double cost, int patched = 8) {
+model::gate::Rollout rollout_with(const Gaps& gaps, double cost, int patched = 8) {
   PatchedFleet fleet{.input = {.gaps = gaps}};
-  fleet.add(patched, {.kernels = {{0, "2"}}, .cost = cost});
+  fleet.add(patched, PatchedFleet::patched(cost));
   fleet.add(8, {});
   return fleet.judge();
 }
@@ -59,7 +59,7 @@ TEST_CASE("a report that a gap keeps from clearing a patch says so, and says to 
 
 TEST_CASE("a rollout that a gap keeps from going on says so, and says to mend it") {
   const double cost = GENERATE(0.8, 1.0);
-  REQUIRE(rollout_with({}, cost).outcome.decision == model::Decision::go);
+  REQUIRE(rollout_with({}, cost).outcome.decision() == model::gate::Decision::go);
   for (const auto& shown : text_and_page_of(render::rollout_document(rollout_with({silent_store}, cost)))) {
     check_gap_follows("a cost may hide in what they lack", shown);
     CHECK_THAT(shown, Contains("Mend the gaps, and ask again"));

@@ -1,174 +1,201 @@
-#include "model/rollout/recent_costs.hpp"
 #include "support/catch.hpp"
 #include "support/patched_fleet.hpp"
 
+// What a patch costs, and how soon that is known.
+
 namespace {
 
-const model::RolloutSignal& cpu_of(const model::WaveOutcome& outcome) { return outcome.signals.at(model::Series::cpu); }
+model::Change cpu_change_in(const model::gate::Rollout& rollout) {
+  return rollout.outcome.signals.at(model::Series::cpu).change.value();
+}
+
+// As a script would, it asks again and again, and acts on the first answer that is not a wait.
+std::pair<model::gate::Decision, double> first_decision(PatchedFleet fleet) {
+  for (const double hours : {1, 2, 3, 4, 6, 8, 12, 24}) {
+    fleet.until_day = hours / 24;
+    if (const auto found = fleet.judge().outcome.decision(); found != model::gate::Decision::wait)
+      return {found, hours};
+  }
+  return {model::gate::Decision::wait, HUGE_VAL};
+}
 
 }  // namespace
 
 TEST_CASE_METHOD(PatchedFleet, "a release on every host neither stops a harmless patch nor hides a costly one") {
-  const auto [cost, release, decision] = GENERATE(table<double, double, model::Decision>(
-      {{1, 1.15, model::Decision::go}, {1.12, 0.89, model::Decision::hold}, {0.9, 1, model::Decision::go}}));
-  add(4, {.kernels = {{0.3, "2"}}, .cost = cost, .release = release});
-  add(5, {.release = release});
+  const auto [cost, factor, expected] =
+      GENERATE(table<double, double, std::string>({{1, 1.15, "go"}, {1.12, 0.89, "hold costly"}, {0.9, 1, "go"}}));
+  release = factor;
+  add(6, patched(cost));
+  add(8, {});
   const auto found = judge();
-  const auto change = cpu_of(found.outcome).change.value();
-  CHECK(found.outcome.decision == decision);
-  CHECK(change.low < cost - 1);
-  CHECK(cost - 1 < change.high);
-  CHECK(change.value == Approx(cost - 1).margin(0.02));
-  CHECK(cpu_of(found.outcome).shared == Approx(release - 1).margin(0.02));
-  CHECK(found.outcome.patched == 4);
-  CHECK(found.outcome.controls == 5);
-  CHECK(!found.fills_at);
+  CHECK(answer() == expected);
+  CHECK(cpu_change_in(found).low < cost - 1);
+  CHECK(cost - 1 < cpu_change_in(found).high);
+  CHECK(cpu_change_in(found).value == Approx(cost - 1).margin(0.025));
+  CHECK(found.outcome.signals.at(model::Series::cpu).shared == Approx(factor - 1).margin(0.05));
+  CHECK(found.outcome.patched == 6);
+  CHECK(found.outcome.controls == 8);
 }
 
-TEST_CASE_METHOD(PatchedFleet, "each wave is held against the hosts without a patch over its own dates") {
-  until_day = 30;
-  add(3, {.kernels = {{0, "2"}}, .cost = 1.1, .release = 1.2, .release_day = 8});
-  add(3, {.kernels = {{7, "2"}}, .cost = 1.1, .release = 1.2, .release_day = 8});
-  SECTION("with hosts that were never patched") {
-    add(3, {.release = 1.2, .release_day = 8});
-    CHECK(cpu_of(judge().outcome).compared == 6);
-  }
-  SECTION("with only the next wave") {
-    const auto found = judge();
-    CHECK(cpu_of(found.outcome).compared == 3);
-    CHECK(found.has_controls_of_other_waves);
-    CHECK(found.hosts.back().omission == model::Omission::no_controls);
-  }
-  CHECK(cpu_of(judge().outcome).change->value == Approx(0.1).margin(0.02));
+TEST_CASE_METHOD(PatchedFleet, "asked again and again, the gate answers rightly within hours") {
+  seed = GENERATE(1, 2);
+  const auto [cost, expected, soonest, latest] =
+      GENERATE(table<double, model::gate::Decision, double, double>({{1.25, model::gate::Decision::hold, 1, 4},
+                                                                     {1.1, model::gate::Decision::hold, 1, 12},
+                                                                     {1, model::gate::Decision::go, 6, 12}}));
+  CAPTURE(seed, cost);
+  from_day = -4;
+  add(6, patched(cost));
+  add(8, {});
+  const auto [decision, hours] = first_decision(*this);
+  CHECK(decision == expected);
+  CHECK(hours >= soonest);
+  CHECK(hours <= latest);
 }
 
-TEST_CASE_METHOD(PatchedFleet, "too few hosts or days give no figure") {
-  const auto [patched, controls, days] =
-      GENERATE(table<int, int, double>({{6, 0, 17}, {4, 2, 17}, {2, 4, 17}, {3, 3, 2.5}, {0, 4, 17}}));
-  until_day = days;
-  add(patched, {.kernels = {{0, "2"}}, .cost = 1.3});
-  add(controls, {});
-  const auto outcome = judge().outcome;
-  CHECK(outcome.decision == model::Decision::wait);
-  CHECK(outcome.verdict == model::Verdict::inconclusive);
-  CHECK_FALSE(outcome.has_figure());
-  CHECK(std::cmp_equal(outcome.patched, patched));
+TEST_CASE_METHOD(PatchedFleet, "cold caches never cause a hold") {
+  std::tie(cold_cost, cold_hours) = GENERATE(table<double, double>({{0.4, 2}, {1, 0.5}, {0.25, 4}}));
+  CAPTURE(cold_cost, cold_hours);
+  from_day = -4;
+  add(6, patched());
+  add(8, {});
+  CHECK(first_decision(*this).first == model::gate::Decision::go);
 }
 
-TEST_CASE_METHOD(PatchedFleet, "an outlier is named, a failover is left out, and neither moves the figure") {
-  add(1, {.kernels = {{0, "2"}}, .cost = 1.6});
-  add(1, {.kernels = {{0, "2"}}, .stops_on = 0});
-  add(6, {.kernels = {{0, "2"}}});
+TEST_CASE_METHOD(PatchedFleet, "a wait that time will settle says when to ask again") {
+  until_day = 2.0 / 24;
+  add(4, patched());
   add(4, {});
   const auto found = judge();
-  CHECK(found.outcome.decision != model::Decision::hold);
-  CHECK(cpu_of(found.outcome).change->value == Approx(0).margin(0.02));
-  CHECK(std::ranges::count_if(found.hosts, &model::HostOutcome::is_outlier) == 1);
-  CHECK(found.hosts[0].is_outlier);
-  CHECK(found.hosts[0].change() == Approx(0.6).margin(0.05));
-  CHECK(found.hosts[1].omission == model::Omission::load_stopped);
-  CHECK(found.outcome.patched == 7);
+  CHECK(found.outcome.has(model::gate::Reason::too_soon));
+  CHECK(found.go_from == on(6 * hour));
+  CHECK(found.ask_again_at == on(3 * hour));
 }
 
-TEST_CASE_METHOD(PatchedFleet, "each group has its own controls, and harm to one holds the rollout") {
-  add(3, {.kernels = {{0, "2"}}, .cost = 1.15, .group = "db"});
-  add(3, {.group = "db"});
-  add(5, {.kernels = {{0, "2"}}, .group = "web", .release = 1.3});
-  add(3, {.group = "web", .release = 1.3});
+TEST_CASE_METHOD(PatchedFleet, "traffic does not pass for a cost, and does not hide one") {
+  const auto [cost, traffic, expected] = GENERATE(table<double, double, std::string>(
+      {{1.3, 0.5, "wait"}, {1, 2.5, "wait"}, {1.25, 0.8, "hold"}, {1, 0.8, "go"}, {1, 1.2, "go"}}));
+  CAPTURE(cost, traffic);
+  swing = 0.2;
+  add(6, {.kernels = {{0, "2"}}, .cost = cost, .traffic = traffic});
+  add(6, {});
   const auto found = judge();
-  CHECK(found.groups.at("db").decision == model::Decision::hold);
-  CHECK(found.groups.at("web").decision == model::Decision::go);
-  CHECK(found.outcome.decision == model::Decision::hold);
+  CHECK(base::name_of(found.outcome.decision()) == expected);
+  CHECK(found.outcome.has(model::gate::Reason::loads_differ) == (expected == "wait"));
+  if (expected != "wait") CHECK(cpu_change_in(found).value == Approx(cost - 1).margin(0.04));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "with no count of work, the controls of the same hours stand in") {
+  has_load = false;
+  const auto [of_system, of_user] = GENERATE(table<double, double>({{1, 1}, {1.3, 1.3}, {1, 1.3}}));
+  add(6,
+      {.kernels = {{0, "2"}}, .alter = [a = of_system, b = of_user](double days, double, double& system, double& user) {
+         system *= days >= 0 ? a : 1;
+         user *= days >= 0 ? b : 1;
+       }});
+  add(6, {});
+  CHECK(answer() == (of_user > 1 ? "hold costly" : "go"));
+  CHECK(cpu_change_in(judge()).value == Approx((of_system + 2 * of_user) / 3 - 1).margin(0.04));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "with no count of work, less CPU time may be less traffic, and clears nothing") {
+  has_load = false;
+  add(6, {.kernels = {{0, "2"}}, .cost = 1.3, .traffic = 0.4});
+  add(6, {});
+  CHECK(answer() == "wait hosts_drained");
 }
 
 TEST_CASE_METHOD(PatchedFleet,
-                 "the latest rollout is told from the one before, from a rollback and from a stray patch") {
-  add(3, {.kernels = {{-12, "2"}, {0, "3"}}});
-  add(1, {.kernels = {{-12, "2"}, {0, "3"}, {6, "2"}}});
-  add(1, {.kernels = {{-12, "2"}, {0, "3"}, {0.1, "4"}}});
-  add(3, {.kernels = {{-11, "2"}}});
-  const auto latest = judge();
-  CHECK(latest.outcome.patched == 5);
-  CHECK(latest.outcome.controls == 3);
-  CHECK(cpu_of(latest.outcome).compared == 5);
-  CHECK(latest.patches->from == on(0));
-  CHECK(judge(on(-12 * day)).patches->from == on(-12 * day));
+                 "system time that only moved from user time, or that adds next to nothing, holds nothing") {
+  const bool has_moved = GENERATE(true, false);
+  add(6, {.kernels = {{0, "2"}}, .alter = [&](double days, double, double& system, double& user) {
+            if (!has_moved) system /= 30;
+            if (days >= 0 && has_moved) user -= system / 2;
+            if (days >= 0) system *= 1.5;
+          }});
+  add(6, {.alter = [&](double, double, double& system, double&) { system /= has_moved ? 1 : 30; }});
+  const auto outcome = judge().outcome;
+  CHECK(outcome.reasons.empty());
+  CHECK(outcome.signals.at(model::Series::system).change.value().value == Approx(0.5).margin(0.05));
+  CHECK(outcome.signals.at(model::Series::system).verdict != model::Verdict::regression);
 }
 
-TEST_CASE("the pooled change moves with the steps, turns with their sign, and lies in its interval") {
-  const int seed = GENERATE(range(0, 10));
-  CAPTURE(seed);
-  Random random{seed};
-  model::Stratum stratum;
-  for (auto* side : {&stratum.patched, &stratum.controls}) {
-    for (auto count = 3 + random.below(8); count > 0; --count)
-      side->push_back({random.between(-0.3, 0.3), random.between(0.03, 0.3)});
-  }
-  const auto change = model::pooled_change({stratum});
-  CHECK(change.low < change.value);
-  CHECK(change.value < change.high);
-  for (auto& step : stratum.patched) step.value = 0.1 - step.value;
-  CHECK(std::log1p(model::pooled_change({stratum}).value) == Approx(0.1 - std::log1p(change.value)).margin(1e-9));
+TEST_CASE_METHOD(PatchedFleet, "a cost that comes late, or only at the peak, is not lost in the other hours") {
+  const bool is_late = GENERATE(true, false);
+  until_day = 7;
+  add(6, {.kernels = {{0, "2"}}, .alter = [&](double days, double load, double&, double& user) {
+            if (is_late ? days > 5 : days >= 0 && load > 1.4) user *= 1.4;
+          }});
+  add(6, {});
+  CHECK(answer() == (is_late ? "hold costly_of_late" : "hold costly_when_busy"));
 }
 
-TEST_CASE_METHOD(PatchedFleet, "every host publishes its recent steps, and marks that of its own patch") {
-  until_day = GENERATE(0.5, 9.5);
-  add(1, {.kernels = {{0.25, "2"}}, .cost = 1.1, .release = 1.2, .release_day = 0.25});
-  add(1, {.release = 1.2, .release_day = 0.25});
-  for (const bool is_patched : {true, false}) {
-    const auto cost = model::recent_costs_of(history_of(is_patched ? 0 : 1), usual_windows).front();
-    const auto on_the_day = std::ranges::find(cost.steps, on(0), &model::RecentCost::Step::day);
-    REQUIRE(on_the_day != cost.steps.end());
-    CHECK(on_the_day->is_patch == is_patched);
-    CHECK(on_the_day->is_steady);
-    CHECK(on_the_day->change == Approx(is_patched ? 0.32 : 0.2).margin(0.06));
-    CHECK(std::ranges::count(cost.steps, true, &model::RecentCost::Step::is_patch) == (is_patched ? 1 : 0));
-    if (until_day > 1) CHECK(cost.now == Approx(is_patched ? 1.32 : 1.2).margin(0.04));
-  }
-}
-
-TEST_CASE_METHOD(PatchedFleet, "a host that steps by itself all the time says that it is not steady") {
-  add(1, {});
-  auto history = history_of(0);
-  for (auto& interval : history.front().intervals) {
-    const bool is_dear = (model::day_of(interval.start, usual_windows) / 4) % 2 == 0;
-    interval.set(model::Series::system, *interval[model::Series::system] * (is_dear ? 1.8 : 1));
-  }
-  const auto costs = model::recent_costs_of(history, usual_windows);
-  CHECK(!costs.front().steps.back().is_steady);
-  CHECK(costs.back().steps.back().is_steady);
-}
-
-TEST_CASE_METHOD(PatchedFleet, "the hosts that were not rolled back do not clear a patch") {
-  add(4, {.kernels = {{0, "2"}, {3.5, "1"}}, .cost = 1.4});
-  add(4, {.kernels = {{0, "2"}}});
-  add(4, {});
+TEST_CASE_METHOD(PatchedFleet, "each wave is held against the hosts that had no patch over its own hours") {
+  until_day = 4;
+  release = 1.2;
+  release_day = 1.5;
+  const double cost = GENERATE(1.0, 1.1);
+  add(4, patched(cost));
+  add(4, {.kernels = {{2, "2"}}, .cost = cost});
+  const int controls = GENERATE(0, 5);
+  add(controls, {});
   const auto found = judge();
-  CHECK(found.outcome.decision == model::Decision::wait);
-  CHECK(found.hosts[0].omission == model::Omission::rolled_back);
+  CHECK(found.outcome.signals.at(model::Series::cpu).compared == (controls > 0 ? 8 : 4));
+  CHECK(cpu_change_in(found).value == Approx(cost - 1).margin(0.03));
+  CHECK(answer() == (cost > 1 ? "hold costly" : controls > 0 ? "go" : "wait no_controls"));
+  // The chart has no gap where the patch has no cost, whatever the release did between the waves.
+  for (const auto& [date, change] : found.trend.changes) {
+    const double hours_since_a_wave = std::fmod(date.time_since_epoch().count() / hour, 48);
+    if (hours_since_a_wave > 6) CHECK(change == Approx(cost - 1).margin(0.08));
+  }
+  CHECK(found.trend.changes.begin()->first >= on(0));
 }
 
-TEST_CASE_METHOD(PatchedFleet, "a second try at a kernel is judged, and a rollback never") {
-  add(3, {.kernels = {{-12, "2"}, {-11.7, "1"}, {0, "2"}}, .cost = 1.3});
-  add(1, {.kernels = {{-9, "3"}, {0, "1"}}, .cost = 1.3});
-  add(3, {});
-  CHECK(judge().outcome.decision == model::Decision::hold);
-  CHECK_FALSE(judge(on(0)).hosts[3].patched_at);
+TEST_CASE_METHOD(PatchedFleet, "a wave that has only just been patched is not cleared by the one before it") {
+  add(6, patched());
+  add(2, {.kernels = {{1.9, "2"}}});
+  add(6, {});
+  CHECK(answer() == "wait too_soon");
 }
 
-TEST_CASE_METHOD(PatchedFleet, "a harmless kernel on many hosts does not outvote a costly one on a few") {
-  add(12, {.kernels = {{0, "2"}}});
-  add(3, {.kernels = {{1, "other"}}, .cost = 1.3});
-  add(4, {});
+TEST_CASE_METHOD(PatchedFleet, "too few hosts give no figure, and more time will not help") {
+  const auto [count, controls, expected] = GENERATE(table<int, int, std::string>({{6, 0, "wait no_controls"},
+                                                                                  {4, 2, "wait no_controls"},
+                                                                                  {2, 4, "wait too_few_hosts"},
+                                                                                  {0, 4, "wait kernel_not_seen"}}));
+  add(count, patched(1.05));
+  add(controls, {});
   const auto found = judge();
-  CHECK(found.outcome.decision == model::Decision::hold);
-  CHECK(found.costly_kernels == std::vector<std::string>{"other"});
+  CHECK(answer() == expected);
+  CHECK_FALSE(found.outcome.leading_change());
+  CHECK_FALSE(found.ask_again_at);
 }
 
-TEST_CASE_METHOD(PatchedFleet, "controls that are of no use are named, even where none is left") {
-  add(3, {.kernels = {{0, "2"}}});
-  add(3, {.stops_on = 1});
+TEST_CASE_METHOD(PatchedFleet, "new hosts are compared with their peers") {
+  const double cost = GENERATE(1.0, 1.25);
+  add(10, {.kernels = {{0, "2"}}, .cost = cost, .role = "web", .born = 0});
+  add(10, {.role = "web", .gone = 0});
+  add(14, {.role = "web"});
+  add(5, {.role = "db", .alter = [](double, double, double&, double& user) { user *= 3; }});
   const auto found = judge();
-  CHECK(found.outcome.controls == 0);
-  CHECK(found.hosts.back().omission == model::Omission::load_stopped);
+  CHECK(answer() == (cost > 1 ? "hold costly" : "go"));
+  CHECK(cpu_change_in(found).value == Approx(cost - 1).margin(0.04));
+  CHECK(found.hosts.front().is_replacement);
+  CHECK(found.untried_kinds == std::vector<model::gate::HostLabels>{{{"role", "db"}}});
+}
+
+TEST_CASE_METHOD(PatchedFleet, "hosts of another kind are no peers") {
+  add(6, {.kernels = {{0, "2"}}, .role = "db", .born = 0});
+  add(6, {.role = "web"});
+  CHECK(answer() == "wait no_controls");
+}
+
+TEST_CASE_METHOD(PatchedFleet, "hosts that run flat out are judged by the work that they get done") {
+  swing = 0;
+  const auto flat_out = [](double, double, double&, double& user) { user = 100; };
+  add(6, {.kernels = {{0, "2"}}, .traffic = 0.9, .alter = flat_out});
+  add(6, {.alter = flat_out});
+  CHECK(answer() == "hold costly");
+  has_load = false;
+  CHECK(judge().outcome.decision() == model::gate::Decision::wait);
 }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/rollout/panel.hpp"
+#include "model/rollout/pooling.hpp"
+
+// Measures how one host's cost stepped, and how far it has stepped before with no patch.
+
+namespace model::gate {
+
+// This is why a host has no figure, or none that covers all the time since its patch.
+enum class Omission {
+  bad_data,
+  too_soon,
+  no_controls,
+  no_data,  // on one side of the patch
+  other_patch,
+  nearly_idle,
+  flat_out,  // with no count of work
+  drained,
+  other_load,
+  silent,
+  rolled_back,
+};
+
+struct Window {
+  BinRange before;  // is empty where the host is compared with its peers
+  BinRange after;
+  int watched_until = 0;  // a host may be drained after the controls have run out
+};
+
+// A cost may show only late, or only at the peak, and would then be diluted in all of the hours.
+enum class Hours { all, latest, busiest };
+
+// These are the shares of placebo windows, at times with no patch, in which each thing befell the host.
+struct PastShares {
+  double leapt = 0;
+  double fell = 0;
+  double drained = 0;
+  double other_load = 0;
+};
+
+struct Measurement {
+  const FleetHost* host = nullptr;
+  Window window;
+  std::optional<Omission> omission;
+  std::map<Hours, Step> steps;
+  double level_before = 0;
+  double shared = 0;  // the step that the hours' effects made
+  double fade = 0;    // how far the cost fell from the first half of the hours to the second
+  PastShares past;
+};
+
+// A peer has no past, so the scales of its steps are left for its stratum to set.
+Measurement measure(const PanelHost& one, const Panel& panel, const Window& window, const Pace& pace);
+
+// A leap is a step that is large, and far beyond the host's usual ones.
+bool is_leap(const Step& step);
+
+}  // namespace model::gate

@@ -1,0 +1,71 @@
+#include "render/rollout/rollout.hpp"
+#include "base/text.hpp"
+#include "formats/quoting.hpp"
+#include "render/html/html.hpp"
+#include "render/terminal/terminal.hpp"
+#include "render/words/numbers.hpp"
+#include "support/catch.hpp"
+#include "support/patched_fleet.hpp"
+
+namespace {
+
+std::string rollout_text(const model::gate::Rollout& rollout) {
+  return base::join(base::words(render::to_terminal(render::rollout_document(rollout), false)), " ");
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(PatchedFleet, "a hold leads with the hosts that suffer, in its words and on its card") {
+  is_grouped = GENERATE(false, true);
+  add(3, patched(1.25, "db"));
+  add(12, patched(1, "web"));
+  add(4, {.role = "db"});
+  add(6, {.role = "web"});
+  const auto found = judge();
+  const auto text = rollout_text(found);
+  const auto answer = text.substr(0, text.find("What to do"));
+  CHECK_THAT(answer, Catch::Matches(R"(Kernel 2 for db100 and 24 other hosts: hold [^%]* take 2\d% more CPU time .*)"));
+  CHECK_THAT(answer, Contains(is_grouped ? R"(in the group "db")" : "in common is role=db"));
+  const auto passages = render::rollout_document(found).passages;
+  const auto card = std::get<render::Cards>(passages.at(2).blocks.at(0)).at(1).row;
+  CHECK_THAT(answer, Contains(card.value.substr(1) + " more"));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "lost hosts are told before the figure for the rest") {
+  add(5, {.kernels = {{0, "2"}}, .gone = 0.02});
+  add(4, patched());
+  add(6, {});
+  const auto text = rollout_text(judge());
+  CHECK_THAT(text, Contains("wait 5 of the 9 patched hosts fell silent") && Contains("4 patched hosts that could be"));
+  CHECK_THAT(text, !Contains("Ask again at") && !Contains("Go ahead"));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "a wait gives the date to ask again, unless there are no controls left") {
+  add(4, patched());
+  SECTION("in the first hours") {
+    until_day = 2.0 / 24;
+    add(4, {});
+    CHECK_THAT(rollout_text(judge()), Contains("Ask again at 1970-01-01 03:00 UTC."));
+  }
+  SECTION("five weeks on") {
+    until_day = 35;
+    CHECK_THAT(rollout_text(judge()),
+               Contains("No host is left on the old kernel") && !Contains("too soon") && !Contains("Ask again"));
+  }
+}
+
+TEST_CASE_METHOD(PatchedFleet, "with no count of work, a rollout does not speak of the same work") {
+  has_load = false;
+  add(5, patched(1.3));
+  add(5, {});
+  CHECK_THAT(rollout_text(judge()),
+             Contains("over the same hours") && !Contains("same work") && !Contains("equal load"));
+}
+
+TEST_CASE("a long name is cut between two characters") {
+  std::string name = "a";
+  for (int count = 0; count < 120; ++count) name += "é";
+  CHECK(formats::in_quotes(name) == "\"" + name.substr(0, 199) + "...\"");
+  CHECK(formats::in_quotes(name.substr(0, 81)) == "\"" + name.substr(0, 81) + "\"");
+  CHECK(formats::in_quotes(std::string(500, '\x80')).size() == 105);
+}
