@@ -14,13 +14,24 @@ struct CpuPercents {
   double percent_after = 0;
 };
 
+// Why no count of work is taken for the load.
+struct UnusedCount {
+  enum class Why { not_counted, on_one_side, too_small, does_not_explain };
+  Why why = Why::not_counted;
+};
+
+struct SystemMove {
+  double change = 0;   // 0.1 is 10% more
+  double implied = 0;  // what that alone does to all CPU time
+};
+
 struct TooLittleData {
   static constexpr auto name = "too_little_data";
 };
 struct Settling {
   static constexpr auto name = "settling";
 };
-struct NoLoadSignal {
+struct NoLoadSignal : UnusedCount {
   static constexpr auto name = "no_load_signal";
 };
 struct LoadsDoNotOverlap {
@@ -72,8 +83,12 @@ struct LoadStarted : CpuPercents {
 struct NearlyIdle : CpuPercents {
   static constexpr auto name = "nearly_idle";
 };
-struct UserTimeAsLoad {
+struct UserTimeAsLoad : UnusedCount {
   static constexpr auto name = "user_time_as_load";
+};
+struct UserTimeStepped {
+  static constexpr auto name = "user_time_stepped";
+  double change = 0;  // against the same hours before the patch; 0.1 is 10% more
 };
 struct Wander {
   static constexpr auto name = "wander";
@@ -90,14 +105,21 @@ struct Drift {
 struct Erratic {
   static constexpr auto name = "erratic";
 };
+struct SystemChangeSmall : SystemMove {
+  static constexpr auto name = "system_change_small";
+};
+struct SystemChangeNotInTotal : SystemMove {
+  static constexpr auto name = "system_change_not_in_total";
+};
 
 }  // namespace cause
 
 // Reports list them in this order.
-using Cause = std::variant<cause::TooLittleData, cause::Settling, cause::NoLoadSignal, cause::LoadsDoNotOverlap,
-                           cause::SecondPatch, cause::Steal, cause::CpuCount, cause::CpuFrequency, cause::QueryMix,
-                           cause::DatabaseVersion, cause::UnevenChange, cause::OtherWork, cause::LoadStopped,
-                           cause::LoadStarted, cause::NearlyIdle, cause::UserTimeAsLoad, cause::Wander,
-                           cause::OtherStep, cause::Drift, cause::Erratic>;
+using Cause =
+    std::variant<cause::TooLittleData, cause::Settling, cause::NoLoadSignal, cause::LoadsDoNotOverlap,
+                 cause::SecondPatch, cause::Steal, cause::CpuCount, cause::CpuFrequency, cause::QueryMix,
+                 cause::DatabaseVersion, cause::UnevenChange, cause::OtherWork, cause::LoadStopped, cause::LoadStarted,
+                 cause::NearlyIdle, cause::UserTimeAsLoad, cause::UserTimeStepped, cause::Wander, cause::OtherStep,
+                 cause::Drift, cause::Erratic, cause::SystemChangeSmall, cause::SystemChangeNotInTotal>;
 
 }  // namespace model

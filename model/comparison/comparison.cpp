@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/comparison/judgement.hpp"
 #include "model/comparison/signals.hpp"
 
 namespace model {
@@ -31,17 +32,6 @@ std::vector<Confounder> confounders_of(const Comparison& comparison, const Compa
   return confounders;
 }
 
-void judge(Comparison& comparison, double min_change) {
-  std::vector<Verdict> deciding;
-  for (auto& signal : comparison.signals) {
-    const bool is_tps = signal.series == Series::tps;
-    signal.verdict = verdict_on(signal.change, is_tps ? Better::more : Better::less, min_change);
-    const bool decides = is_tps ? comparison.tps_decides : signal.series.decides() && signal.was_measured();
-    if (decides) deciding.push_back(signal.verdict);
-  }
-  comparison.verdict = overall_verdict(deciding);
-}
-
 }  // namespace
 
 std::optional<double> Signal::raw_change() const {
@@ -50,6 +40,16 @@ std::optional<double> Signal::raw_change() const {
 
 const Signal& Comparison::signal(const SeriesKey& series) const {
   return *std::ranges::find(signals, series, &Signal::series);
+}
+
+std::optional<double> Comparison::implied_by_system() const {
+  const auto& change = signal(Series::system).change;
+  return change && system_share ? std::optional{change->value * *system_share} : std::nullopt;
+}
+
+const cause::UnusedCount* Comparison::unused_count() const {
+  if (const auto* count = find<cause::NoLoadSignal>()) return count;
+  return find<cause::UserTimeAsLoad>();
 }
 
 Comparison compare(const Intervals& intervals, const Windows& windows, Date latest, const CompareSettings& settings) {
@@ -67,6 +67,8 @@ Comparison compare(const Intervals& intervals, const Windows& windows, Date late
   comparison.is_by_transaction = periods.are_flat_out;
   comparison.data_before = periods.before.mean.length;
   comparison.data_after = periods.after.mean.length;
+  comparison.system_share = system_share_in(periods.before);
+  comparison.wander_span = settings.before;
   comparison.is_saturated = is_saturated(periods.after);
   comparison.confounders = confounders_of(comparison, settings);
   std::ranges::copy(confounders_in(periods), std::back_inserter(comparison.confounders));
@@ -74,8 +76,8 @@ Comparison compare(const Intervals& intervals, const Windows& windows, Date late
   // Minutes after the patch are held against minutes before it, which scatter more than half hours do.
   const auto young_bin = std::max(comparison.after.length() / 2, Seconds{1});
   add_probes(comparison, young_bin < settings.bin() ? periods_with(young_bin) : periods);
-  std::ranges::sort(comparison.confounders, {}, [](const Confounder& one) { return one.cause.index(); });
   judge(comparison, settings.min_change);
+  std::ranges::sort(comparison.confounders, {}, [](const Confounder& one) { return one.cause.index(); });
   return comparison;
 }
 

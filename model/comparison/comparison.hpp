@@ -44,11 +44,26 @@ struct Comparison {
   std::optional<BusyHours> busy_hours;  // what the change in TPS applies to
   std::optional<Load> load;             // not known of a CSV file or Prometheus
   bool is_by_server_cpu = false;        // the changes in system and CPU time are the server's, and not the host's
+  std::optional<double> system_share;   // of all CPU time, in the usual hours before the patch
+  Seconds wander_span{};                // the week of each signal's `wander`, which is shorter for short windows
 
   [[nodiscard]] const Signal& signal(const SeriesKey& series) const;
+  // What the change in system time alone does to all CPU time.
+  [[nodiscard]] std::optional<double> implied_by_system() const;
+  // Null where a count of work is the load.
+  [[nodiscard]] const cause::UnusedCount* unused_count() const;
+  // Whether a move in system time was seen, and does not count.
+  [[nodiscard]] bool discounts_system() const {
+    return has<cause::SystemChangeSmall>() || has<cause::SystemChangeNotInTotal>();
+  }
+  template <typename Kind>
+  [[nodiscard]] const Kind* find() const {
+    const auto found = std::ranges::find_if(confounders, &Confounder::is<Kind>);
+    return found == confounders.end() ? nullptr : &std::get<Kind>(found->cause);
+  }
   template <typename Kind>
   [[nodiscard]] bool has() const {
-    return std::ranges::any_of(confounders, &Confounder::is<Kind>);
+    return find<Kind>() != nullptr;
   }
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/comparison/user_time.hpp"
+
 namespace model {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr double notable_steal_points = 1;
 constexpr double notable_other_points = 5;
 constexpr double notable_cpu_count = 1.01;
 constexpr double notable_frequency = 1.05;
+constexpr double notable_user_time = 1.05;
 constexpr double notable_rows = 1.2;
 constexpr double fewest_rows_per_transaction = 0.05;
 constexpr double most_percent_of_others = 99;  // so that some is left for the server
@@ -28,15 +31,28 @@ bool is_beyond(const std::optional<double>& ratio, double limit) {
   return ratio && std::max(*ratio, 1 / *ratio) >= limit;
 }
 
-Found missing_load(const Periods& periods) {
-  if (periods.load == Series::user) {
-    // More user time than traffic is likely to explain may itself be the patch's cost.
-    const auto ratio = periods.ratio(Series::user);
-    const double hidden = is_beyond(ratio, traffic_may_move) ? std::log(*ratio) : 0;
-    return Confounder{cause::UserTimeAsLoad{}, Bias::towards(-hidden)};
-  }
-  if (periods.load || periods.before.bins.empty() || periods.after.bins.empty()) return std::nullopt;
-  return Confounder{cause::NoLoadSignal{}, Bias::either_way(std::log(traffic_may_move))};
+cause::UnusedCount unused_count(const Periods& periods) {
+  using enum cause::UnusedCount::Why;
+  const auto before = periods.before.mean[Series::tps];
+  const auto after = periods.after.mean[Series::tps];
+  if (!before || !after) return {before || after ? on_one_side : not_counted};
+  return {std::min(*before, *after) < least_tps ? too_small : does_not_explain};
+}
+
+// A rise in user time may be traffic or may be the patch's cost, so the cost may be higher by all of it. A fall is
+// taken for traffic as far as that is likely, or no cost would show on a host whose traffic fell.
+Bias hidden_in_user_time(double step) {
+  return step > 0 || -step >= std::log(traffic_may_move) ? Bias::towards(-step) : Bias{};
+}
+
+std::vector<Confounder> missing_load(const Periods& periods) {
+  if (periods.has_tps() || periods.before.bins.empty() || periods.after.bins.empty()) return {};
+  const auto count = unused_count(periods);
+  if (!periods.load) return {{cause::NoLoadSignal{count}, Bias::either_way(std::log(traffic_may_move))}};
+  const double step = user_time_step(periods);
+  std::vector<Confounder> found{{cause::UserTimeAsLoad{count}, hidden_in_user_time(step)}};
+  if (is_beyond(std::exp(step), notable_user_time)) found.push_back({cause::UserTimeStepped{std::expm1(step)}});
+  return found;
 }
 
 // Neighbours that take our CPUs also empty our caches, so the work that does run is slowed too.
@@ -142,8 +158,8 @@ Bias crowding_in(const Periods& periods) {
 }
 
 std::vector<Confounder> confounders_in(const Periods& periods) {
-  std::vector<Confounder> confounders;
-  for (const auto find : {missing_load, moved_steal, moved_cpu_count, moved_frequency, moved_mix, moved_version}) {
+  auto confounders = missing_load(periods);
+  for (const auto find : {moved_steal, moved_cpu_count, moved_frequency, moved_mix, moved_version}) {
     if (const auto found = find(periods)) confounders.push_back(*found);
   }
   if (const auto others = moved_others(periods)) confounders.push_back({*others});

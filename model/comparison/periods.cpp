@@ -143,6 +143,16 @@ void add_user_time(Intervals& bins, bool is_by_server_cpu) {
   }
 }
 
+std::optional<double> system_share_in(const Period& period) {
+  std::vector<double> shares;
+  for (const auto& bin : period.bins) {
+    const auto system = bin[period.judged(Series::system)];
+    const auto all = bin[period.judged(Series::cpu)];
+    if (system && all > 0) shares.push_back(std::min(*system / *all, 1.0));
+  }
+  return shares.empty() ? std::nullopt : std::optional{base::middle_of(std::move(shares))};
+}
+
 bool is_uneven(const Shift& shift) { return std::abs(shift.left_out) > std::max(between_boots, shift.margin); }
 
 bool loads_overlap(const Shift& shift) { return shift.overlap >= least_overlap; }

@@ -56,6 +56,9 @@ std::optional<Series> load_in(const Periods& periods);
 // As what all CPU time leaves of system time, of the server or of the host.
 void add_user_time(Intervals& bins, bool is_by_server_cpu);
 
+// System time's share of all CPU time. It is a median, because the changes too are those of the usual hours.
+std::optional<double> system_share_in(const Period& period);
+
 bool loads_overlap(const Shift& shift);
 // Whether the change in a few of the hours is so unlike that in the rest as to matter.
 bool is_uneven(const Shift& shift);

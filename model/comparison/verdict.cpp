@@ -15,7 +15,11 @@ Verdict verdict_on(const std::optional<Change>& change, Better better, double mi
   const bool rose = change->low > 0 && change->value >= min_change;
   const bool fell = change->high < 0 && change->value <= -min_change;
   if (rose || fell) return rose == (better == Better::more) ? Verdict::improvement : Verdict::regression;
-  return std::max(-change->low, change->high) < ruled_out_by_unchanged ? Verdict::unchanged : Verdict::inconclusive;
+  return verdict_without_a_move(*change);
+}
+
+Verdict verdict_without_a_move(const Change& change) {
+  return std::max(-change.low, change.high) < ruled_out_by_unchanged ? Verdict::unchanged : Verdict::inconclusive;
 }
 
 Verdict overall_verdict(const std::vector<Verdict>& verdicts) {

@@ -21,7 +21,13 @@ struct Change {
   double value = 0;
   double low = 0;
   double high = 0;
+
+  // The high end over the low end, as multiples of before.
+  [[nodiscard]] double width() const { return (1 + high) / (1 + low); }
 };
+
+// An interval that is wider than this says next to nothing of the size of a change.
+inline constexpr double widest_telling_range = 3;
 
 // Nothing where the data bound the change so loosely that the arithmetic overflowed.
 std::optional<Change> if_finite(const Change& change);
@@ -32,6 +38,9 @@ inline constexpr double ruled_out_by_unchanged = 0.10;
 enum class Better { less, more };
 
 Verdict verdict_on(const std::optional<Change>& change, Better better, double min_change);
+
+// Either `unchanged` or `inconclusive`.
+Verdict verdict_without_a_move(const Change& change);
 
 // A cost may hide in the gaps of partial data, so such data cannot clear a patch.
 constexpr Verdict unless_reassuring(Verdict verdict) {

@@ -37,7 +37,7 @@ class WorkloadSignals {
     auto& confounders = comparison_.confounders;
     if (lack_of_work && periods_.after.bins.size() >= fewest_bins_after) {
       std::erase_if(confounders, [](const Confounder& one) {
-        return one.is<cause::NoLoadSignal>() || one.is<cause::UserTimeAsLoad>();
+        return one.is<cause::NoLoadSignal>() || one.is<cause::UserTimeAsLoad>() || one.is<cause::UserTimeStepped>();
       });
       confounders.push_back(*lack_of_work);
       return;
@@ -91,8 +91,7 @@ class WorkloadSignals {
 
   // Days that scatter this widely are those of work that comes and goes in long spells. Two weeks show too few of them.
   void doubt_if_erratic(Change& change, const Change& by_scatter_alone) {
-    const bool is_wide = 1 + by_scatter_alone.high > widest_telling_range * (1 + by_scatter_alone.low);
-    if (!is_wide || (change.low <= 0 && change.high >= 0)) return;
+    if (by_scatter_alone.width() <= widest_telling_range || (change.low <= 0 && change.high >= 0)) return;
     std::tie(change.low, change.high) = std::pair{std::min(change.low, 0.0), std::max(change.high, 0.0)};
     add_once(cause::Erratic{});
   }

@@ -53,8 +53,10 @@ std::array<Window, 2> sides_of(const Report& report, const model::Span& after) {
 template <typename Draw>
 std::vector<Chart> chart_each(const Report& report, std::initializer_list<SeriesKey> wanted, const Draw& draw) {
   std::vector<Chart> charts;
-  for (const auto& signal : report.comparison.signals) {
-    if (signal.was_measured() && std::ranges::count(wanted, signal.series) > 0) charts.push_back(draw(signal));
+  const auto& signals = report.comparison.signals;
+  for (const auto& series : wanted) {
+    const auto signal = std::ranges::find(signals, series, &model::Signal::series);
+    if (signal != signals.end() && signal->was_measured()) charts.push_back(draw(*signal));
   }
   return charts;
 }
@@ -109,7 +111,7 @@ std::vector<Chart> rolling_average_charts(const Report& report) {
 
   using enum Series;
   return chart_each(
-      report, {system, cpu, tps, steal, iops, disk_latency_ms, model::probe::syscall, model::probe::tcp_round_trip},
+      report, {cpu, system, tps, steal, iops, disk_latency_ms, model::probe::syscall, model::probe::tcp_round_trip},
       [&](const model::Signal& signal) {
         Chart chart{.title = signal_label(signal.series, comparison.load),
                     .x = dates,
@@ -132,7 +134,7 @@ std::vector<Chart> rolling_average_charts(const Report& report) {
 std::vector<Chart> daily_profile_charts(const Report& report) {
   if (report.comparison.data_before < least_data_for_daily_profile) return {};
   const auto sides = sides_of(report, report.comparison.after);
-  return chart_each(report, {Series::system, Series::cpu, Series::tps, Series::iops}, [&](const model::Signal& signal) {
+  return chart_each(report, {Series::cpu, Series::system, Series::tps, Series::iops}, [&](const model::Signal& signal) {
     Chart chart{.title = signal_label(signal.series, report.comparison.load),
                 .x = {"Time of day, UTC", 0, 24},
                 .y_title = unit_title(report, signal.series),
@@ -149,7 +151,7 @@ std::vector<Chart> load_charts(const Report& report) {
   const auto& comparison = report.comparison;
   if (!comparison.signal(Series::tps).was_measured()) return {};
   const auto sides = sides_of(report, comparison.after);
-  return chart_each(report, {Series::system, Series::cpu}, [&](const model::Signal& signal) {
+  return chart_each(report, {Series::cpu, Series::system}, [&](const model::Signal& signal) {
     const auto series = comparison.is_by_server_cpu ? model::server_series_for(*signal.series.series()) : signal.series;
     Chart chart{.title = signal_label(signal.series, comparison.load) +
                          (comparison.is_by_server_cpu ? " of " + source_title(comparison.load->source) : ""),

@@ -10,22 +10,34 @@
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/signals.hpp"
+#include "render/words/size.hpp"
 #include "render/words/verdict.hpp"
 
 namespace render {
 namespace {
 
-Row signal_headline(const model::Signal& signal, const model::Comparison& comparison) {
-  const auto& change = signal.change.value();
-  Row row{signal_label(signal.series, comparison.load), change_text(change.value), "for the same work",
-          tone_of(signal.verdict)};
-  if (signal.series == model::Series::system) row.note = "CPU time in the kernel, for the same work";
-  if (comparison.has<model::cause::NoLoadSignal>()) row.note = "at an unknown load";
-  if (signal.series == model::Series::tps) {
+Row signal_headline(model::Series series, const model::Comparison& comparison) {
+  const auto& signal = comparison.signal(series);
+  Row row{signal_label(series, comparison.load), "unclear", "for the same work", tone_of(signal.verdict)};
+  if (comparison.has<model::cause::UserTimeAsLoad>()) row.note = "for the same user time";
+  if (comparison.has<model::cause::NoLoadSignal>()) row.note = "with no allowance for traffic";
+  if (series == model::Series::system) row.note = "CPU time in the kernel, " + row.note;
+  if (series == model::Series::tps) {
     row.note = comparison.tps_decides ? "work done at full load" : "work that the same CPU time can do";
     if (!comparison.tps_decides) row.label = "Headroom";
   }
-  row.note += fmt::format(" ({})", range_text(change));
+  if (const auto change = telling_change(series, comparison)) {
+    row.value = change_text(change->value);
+    row.note += fmt::format(" ({})", range_text(*change));
+  } else if (signal.has_moved()) {
+    row.value = least_move_text(signal.change.value());
+  } else {
+    row.note = "too uncertain for a figure";
+  }
+  if (series == model::Series::system && comparison.discounts_system()) {
+    row.note += ", which does not count";
+    row.tone = Tone::plain;
+  }
   return row;
 }
 
@@ -37,15 +49,14 @@ Cards cards_of(const model::Report& report) {
   Cards cards{{{"Verdict", verdict_text(comparison.verdict),
                 report.input.is_partial() ? "from incomplete data" : finality, tone_of(comparison.verdict)}}};
   for (const auto series : {model::Series::cpu, model::Series::system, model::Series::tps}) {
-    const auto& signal = comparison.signal(series);
-    if (!signal.change) continue;
-    const auto place = &signal == deciding_signal(comparison) ? cards.begin() + 1 : cards.end();
-    cards.insert(place, {signal_headline(signal, comparison)});
+    if (comparison.signal(series).change) cards.push_back({signal_headline(series, comparison)});
   }
   return cards;
 }
 
 std::string how_to_read_the_dots(const Report& report) {
+  if (const auto missing = missing_load_words(report.comparison))
+    return fmt::format("Each dot is {}. {}, so the verdict does not rest on it.", span_text(report.bin), *missing);
   return fmt::format("Each dot is {}. {}", span_text(report.bin),
                      report.comparison.is_saturated == true
                          ? "At its busiest this host has no CPU time to spare, so there the dots cannot rise. A patch "

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "base/text.hpp"
 #include "formats/dates.hpp"
+#include "model/comparison/judgement.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
 #include "render/words/sources.hpp"
@@ -25,6 +28,21 @@ std::string failover_sentence(std::string_view verb, const cause::CpuPercents& c
                      host_percent_text(cpu.percent_before), host_percent_text(cpu.percent_after));
 }
 
+std::string unused_count_words(const cause::UnusedCount& count) {
+  using enum cause::UnusedCount::Why;
+  static const std::map<cause::UnusedCount::Why, std::string> words{
+      {not_counted, "The load is not known"},
+      {on_one_side, "The load was counted on only one side of the patch"},
+      {too_small, "The load was counted but is too small to compare by"},
+      {does_not_explain, "The load was counted but does not explain the CPU time"}};
+  return words.at(count.why);
+}
+
+std::string system_move_sentence(const cause::SystemMove& move) {
+  return fmt::format("System time changed by {}, which alone would change all CPU time by {}.",
+                     change_text(move.change), change_text(move.implied));
+}
+
 struct CauseWords {
   const model::Comparison& comparison;
 
@@ -35,10 +53,11 @@ struct CauseWords {
   std::string operator()(cause::Settling /*kind*/) const {
     return "Caches may still be cold after the reboot, so for now only a large rise counts.";
   }
-  std::string operator()(cause::NoLoadSignal /*kind*/) const {
-    return comparison.signal(model::Series::system).wander || comparison.signal(model::Series::cpu).wander
-               ? "The load is not known. If traffic changed just at the reboot, that would look like the patch."
-               : "The load is not known. Traffic alone could explain a change of 50%, so only a larger one counts.";
+  std::string operator()(const cause::NoLoadSignal& count) const {
+    return unused_count_words(count) +
+           (comparison.signal(model::Series::system).wander || comparison.signal(model::Series::cpu).wander
+                ? ". If traffic changed just at the reboot, that would look like the patch."
+                : ". Traffic alone could explain a change of 50%, so only a larger one counts.");
   }
   std::string operator()(const cause::LoadsDoNotOverlap& loads) const {
     return fmt::format("The load was too different to compare: {} {} before, and {} after.",
@@ -97,12 +116,21 @@ struct CauseWords {
         "The host is nearly idle, at {} of its CPU time before and {} after. One small job could explain any change.",
         host_percent_text(cpu.percent_before), host_percent_text(cpu.percent_after));
   }
-  std::string operator()(cause::UserTimeAsLoad /*kind*/) const {
-    return "The load is not known, so user time (the programs' own CPU time) stands in for it. A release that "
-           "changes user time would look like the patch. What the patch costs outside the kernel is not seen.";
+  std::string operator()(const cause::UserTimeAsLoad& count) const {
+    return unused_count_words(count) +
+           ", so user time (the programs' own CPU time) stands in for it. A release that changes user time would look "
+           "like the patch. Slower programs would look like a faster kernel, so no fall counts as an improvement.";
+  }
+  std::string operator()(const cause::UserTimeStepped& step) const {
+    return fmt::format("User time itself changed by {} after the patch. {}", change_text(step.change),
+                       step.change > 0 ? "That may be more traffic, or it may be what the patch costs."
+                                       : "That may be less traffic, which would hide a cost. Or the new kernel may "
+                                         "count some of that time as system time, which would look like one.");
   }
   std::string operator()(cause::Wander /*kind*/) const {
-    return "This host moves further between weeks than between days, so the range is wider.";
+    return comparison.wander_span == std::chrono::weeks{1}
+               ? "This host moves further between weeks than between days, so the range is wider."
+               : "This host moves further between earlier windows than within these two, so the range is wider.";
   }
   std::string operator()(const cause::OtherStep& step) const {
     return fmt::format("The change came around {} UTC, and not with the patch. At the reboot itself it was {}.",
@@ -116,12 +144,26 @@ struct CauseWords {
     return "The CPU time that the same work takes here swings several times over, perhaps as jobs come and go. That "
            "would hide any patch.";
   }
+  std::string operator()(const cause::SystemChangeSmall& move) const {
+    return fmt::format("{} Under {} does not count.", system_move_sentence(move),
+                       percent_text(model::least_share_that_counts));
+  }
+  std::string operator()(const cause::SystemChangeNotInTotal& move) const {
+    return system_move_sentence(move) +
+           " The total does not bear that out, so it does not count. Time may only have moved between user and system "
+           "time, as when a kernel changes how it counts interrupts.";
+  }
 };
 
 }  // namespace
 
 std::string confounder_sentence(const model::Confounder& confounder, const model::Comparison& comparison) {
   return std::visit(CauseWords{comparison}, confounder.cause);
+}
+
+std::optional<std::string> missing_load_words(const model::Comparison& comparison) {
+  const auto* count = comparison.unused_count();
+  return count != nullptr ? std::optional{unused_count_words(*count)} : std::nullopt;
 }
 
 std::vector<std::string> confounder_sentences(const model::Comparison& comparison) {

@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/dates.hpp"
-#include "render/words/numbers.hpp"
-#include "render/words/patch.hpp"
+#include "render/words/size.hpp"
 #include "render/words/verdict.hpp"
 
 namespace render {
@@ -12,6 +11,14 @@ namespace {
 
 constexpr auto by_controls =
     "To be sure, compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+
+std::string how_to_count_work(const model::cause::UnusedCount& count) {
+  using enum model::cause::UnusedCount::Why;
+  if (count.why == not_counted)
+    return "count this host's work, such as its database's transactions or its proxy's requests.";
+  if (count.why == on_one_side) return "give report a count of the work from both sides of the patch.";
+  return "give report a count of the work that takes this host's CPU time, as the present load does not show it.";
+}
 
 std::string what_would_settle(const model::Report& report) {
   // A gap may be behind any of the other causes, and no verdict can clear the patch while it is there.
@@ -23,6 +30,15 @@ std::string what_would_settle(const model::Report& report) {
     return "judge a host that did the same work on both sides of its patch.";
   if (comparison.has<NearlyIdle>())
     return "judge a busier host, or run one job under `mitigation_exporter measure` on each kernel.";
+  // No amount of waiting would settle these two.
+  if (comparison.signal(model::Series::system).change && !comparison.signal(model::Series::cpu).was_measured())
+    return "give report all CPU time, or user time, beside system time.";
+  const auto* count = comparison.unused_count();
+  const auto by_count = [&] {
+    return how_to_count_work(*count) +
+           " Or compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
+  };
+  if (comparison.has<UserTimeStepped>() && !comparison.has<Settling>()) return by_count();
   if (comparison.is_provisional && (comparison.has<Settling>() || comparison.data_after < comparison.data_before)) {
     return fmt::format("wait for more data. The verdict becomes final on {} UTC.",
                        formats::date_text(windows.since.to));
@@ -31,20 +47,11 @@ std::string what_would_settle(const model::Report& report) {
     return "give report more data from around the patch. It reads Prometheus with `--prometheus.url`, and "
            "an export with `--csv`.";
   }
-  if (comparison.has<NoLoadSignal>())
-    return "count this host's work, such as its database's transactions or its proxy's requests.";
+  if (count != nullptr) return by_count();
   if (comparison.has<LoadsDoNotOverlap>())
     return "lengthen `--compare.before` or `--compare.after` until both windows have seen the same load.";
   if (comparison.has<OtherStep>()) return fmt::format("find what else changed on that day. {}", by_controls);
   return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
-}
-
-// A regression always has a deciding signal.
-std::string loss_words(const model::Comparison& comparison) {
-  const auto& signal = *deciding_signal(comparison);
-  const auto amount = more_or_less_text(signal.change.value().value);
-  if (signal.series == model::Series::tps) return fmt::format("to do {} work at full load", amount);
-  return fmt::format("{} {}", amount, measure_words(signal.series));
 }
 
 }  // namespace
@@ -57,9 +64,9 @@ std::string next_step_after(const model::Report& report) {
         "Before you patch more hosts, check that they can afford {}. {}One host cannot tell a patch "
         "from a release that landed with it. {}{}",
         loss_words(comparison),
-        is_unlike_the_kernel(report)
-            ? "No probe moved and no mechanism changed, so this is less likely the kernel's doing. "
-            : "",
+        is_unlike_the_kernel(report) ? "Most probes are unchanged, none moved and no mechanism changed, so this is "
+                                       "less likely the kernel's doing. "
+                                     : "",
         by_controls, report.input.is_partial() ? step_after_partial_figure : "");
   }
   if (!comparison.is_provisional) return "Nothing needs doing.";

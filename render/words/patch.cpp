@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "formats/dates.hpp"
 #include "render/words/numbers.hpp"
+#include "render/words/size.hpp"
 #include "render/words/sources.hpp"
 
 namespace render {
@@ -12,17 +13,25 @@ namespace {
 
 using model::Series;
 
+// It follows "changed by".
+std::string amount_words(Series series, const model::Comparison& comparison) {
+  if (const auto change = telling_change(series, comparison)) return text_with_range(*change);
+  return "anything from " + range_text(comparison.signal(series).change.value());
+}
+
 std::optional<std::string> cost_sentence(const model::Comparison& comparison) {
   const auto& load = comparison.load;
   std::vector<std::string> parts;
-  if (const auto& system = comparison.signal(Series::system).change)
-    parts.push_back("system time changed by " + text_with_range(*system));
-  if (const auto& cpu = comparison.signal(Series::cpu).change)
-    parts.push_back((parts.empty() ? "CPU time changed by " : "all CPU time by ") + text_with_range(*cpu));
+  if (comparison.signal(Series::cpu).change)
+    parts.push_back("CPU time changed by " + amount_words(Series::cpu, comparison));
+  if (comparison.signal(Series::system).change) {
+    parts.push_back((parts.empty() ? "system time changed by " : "system time alone by ") +
+                    amount_words(Series::system, comparison));
+  }
   if (parts.empty()) return std::nullopt;
   std::string lead = "At equal load";
   if (comparison.is_by_transaction) lead = "For each " + one_of(load ? load->unit : model::Unit::transactions);
-  if (comparison.has<model::cause::NoLoadSignal>()) lead = "With the load unknown";
+  if (comparison.has<model::cause::NoLoadSignal>()) lead = "With no allowance for traffic";
   if (comparison.has<model::cause::UserTimeAsLoad>()) lead = "At equal user time";
   return fmt::format("{}, {}{}.", lead, comparison.is_by_server_cpu ? "the server's own " : "",
                      base::join(parts, ", and "));
@@ -32,8 +41,11 @@ std::optional<std::string> throughput_sentence(const model::Comparison& comparis
   const auto& change = comparison.signal(Series::tps).change;
   if (!change || !comparison.busy_hours) return std::nullopt;
   const auto rate = rate_words(comparison.load);
-  if (comparison.tps_decides)
-    return fmt::format("The host has no CPU time to spare, and its {} changed by {}.", rate, text_with_range(*change));
+  if (comparison.tps_decides) {
+    return fmt::format("The host has no CPU time to spare, and its {} changed by {}.", rate,
+                       amount_words(Series::tps, comparison));
+  }
+  if (!telling_change(Series::tps, comparison)) return std::nullopt;
   const auto [cpu_percent, tps] = *comparison.busy_hours;
   return fmt::format(
       "In busy hours, {} of the host's CPU time used to give {} {}, and now gives about {}. So headroom changed by {}.",
@@ -42,12 +54,15 @@ std::optional<std::string> throughput_sentence(const model::Comparison& comparis
 }
 
 std::optional<std::string> wander_sentence(const model::Comparison& comparison) {
-  const auto& system = comparison.signal(Series::system);
-  const auto& signal = system.change ? system : comparison.signal(Series::cpu);
+  const auto& total = comparison.signal(Series::cpu);
+  const auto& signal = total.change ? total : comparison.signal(Series::system);
   if (!signal.change) return std::nullopt;
-  if (!signal.wander) return "There are too few earlier weeks to tell how far this host moves with no patch.";
-  return fmt::format("Even with no patch, this host's {} moves by {} between weeks. The range allows for that.",
-                     measure_words(signal.series), percent_text(*signal.wander));
+  const auto weeks =
+      comparison.wander_span == std::chrono::weeks{1} ? "weeks" : "windows of " + span_text(comparison.wander_span);
+  if (!signal.wander)
+    return fmt::format("There are too few earlier {} to tell how far this host moves with no patch.", weeks);
+  return fmt::format("Even with no patch, this host's {} moves by {} between {}. The range allows for that.",
+                     measure_words(signal.series), percent_text(*signal.wander), weeks);
 }
 
 std::optional<std::string> probes_sentence(const model::Comparison& comparison) {

@@ -13,7 +13,7 @@ std::string signal_label(const model::SeriesKey& series, const std::optional<mod
 // With its unit. "-" where it is not known.
 std::string value_text(const model::SeriesKey& series, std::optional<double> value);
 
-// What the verdict rests on, as in "At equal load, system time changed by +10% (+6.0% to +14%)."
+// What the verdict rests on, as in "At equal load, CPU time changed by +10% (+6.0% to +14%)."
 std::vector<std::string> finding_sentences(const model::Comparison& comparison);
 // Those, and then which times were compared, whether more will come, and by which load.
 std::vector<std::string> evidence_sentences(const model::Comparison& comparison);

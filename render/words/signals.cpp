@@ -34,6 +34,12 @@ void add_demand_rows(Table& table, const model::Signal& signal, const model::Com
   if (signal.change) table.rows.push_back(cells_of("Headroom", {signal.series, {}, {}, signal.change, signal.verdict}));
 }
 
+std::string_view like_for_like_words(const model::Comparison& comparison) {
+  if (comparison.has<model::cause::NoLoadSignal>()) return "compares the usual hours, with no allowance for traffic";
+  return comparison.has<model::cause::UserTimeAsLoad>() ? "compares times of equal user time"
+                                                        : "compares times of equal load";
+}
+
 }  // namespace
 
 Table signals_table(const model::Comparison& comparison) {
@@ -52,14 +58,16 @@ Table signals_table(const model::Comparison& comparison) {
     } else {
       table.rows.push_back(cells_of(signal_label(signal.series, comparison.load), signal));
     }
+    if (signal.series == model::Series::system && comparison.discounts_system())
+      table.rows.back().back() = {"does not count"};
   }
   return table;
 }
 
 std::vector<std::string> signals_key(const model::Comparison& comparison) {
-  std::vector<std::string> key{
-      "The raw change is between the plain averages, so traffic moves it too.",
-      "Like for like compares times of equal load. The true change most likely lies in its 95% interval."};
+  std::vector<std::string> key{"The raw change is between the plain averages, so traffic moves it too.",
+                               fmt::format("Like for like {}. The true change most likely lies in its 95% interval.",
+                                           like_for_like_words(comparison))};
   bool has_probes = false;
   for (const auto& signal : comparison.signals) {
     if (!signal.was_measured()) continue;

@@ -15,13 +15,7 @@
 namespace {
 
 struct ReportedHost : PatchedHost {
-  [[nodiscard]] model::Report report() const {
-    return {{.windows = model::windows_around(on(0), patches, usual_windows),
-             .changes = changes,
-             .intervals = intervals(),
-             .latest = on(until)},
-            usual_windows};
-  }
+  [[nodiscard]] model::Report report() const { return PatchedHost::report(changes); }
 
   [[nodiscard]] model::Snapshot snapshot() const {
     return {.history_summary =
@@ -41,16 +35,29 @@ struct ReportedHost : PatchedHost {
 
 }  // namespace
 
-TEST_CASE_METHOD(ReportedHost, "the headline gives the figure that decided the verdict") {
-  const auto [raised, words] = GENERATE(table<model::Series, std::string>(
-      {{model::Series::cpu, "20% more CPU time"}, {model::Series::system, "20% more system time"}}));
-  alter = [series = raised](model::Interval& interval, bool is_after) {
-    if (is_after) interval.set(series, 1.2 * interval[series].value());
+TEST_CASE_METHOD(ReportedHost, "the headline leads with all CPU time, whichever signal decided the verdict") {
+  const auto [in_kernel, lead, size] =
+      GENERATE(table<double, std::string, std::string>({{1.6, "The same work takes 20% more CPU time", "20%"},
+                                                        {1.12, "The data put the change in CPU time at +4.", "4."}}));
+  alter = [factor = in_kernel](model::Interval& interval, bool is_after) {
+    const double added = is_after ? (factor - 1) * interval[model::Series::system].value() : 0;
+    for (const auto series : {model::Series::system, model::Series::cpu})
+      interval.set(series, *interval[series] + added);
   };
   const auto headline = render::patch_headline(snapshot()).value();
   CHECK(headline.value == "regression");
-  CHECK_THAT(headline.note, Contains(words) && Contains("the patch is the likely cause"));
-  CHECK_THAT(render::next_step_after(report()), Contains("afford " + words));
+  CHECK_THAT(headline.note, Catch::Matchers::StartsWith(lead) && Contains("the patch is the likely cause"));
+  CHECK_THAT(render::next_step_after(report()), Contains("afford " + size) && Contains("more CPU time"));
+}
+
+TEST_CASE_METHOD(ReportedHost, "a regression too wide for one figure gives the least that it costs") {
+  cost = 8;
+  alter = [](model::Interval& interval, bool is_after) {
+    for (const auto series : {model::Series::system, model::Series::cpu}) interval.set(series, *interval[series] / 5);
+    interval.set(model::Series::cpus, is_after ? 4 : 16);
+  };
+  CHECK_THAT(render::outcome_sentence(report()), Contains("takes at least 9") && !Contains("("));
+  CHECK_THAT(render::next_step_after(report()), Contains("afford at least 9"));
 }
 
 TEST_CASE_METHOD(ReportedHost, "headroom has a row of its own, apart from the traffic") {

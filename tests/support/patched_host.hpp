@@ -4,7 +4,7 @@
 #include <functional>
 #include <numbers>
 
-#include "model/comparison/comparison.hpp"
+#include "model/comparison/report.hpp"
 #include "support/random.hpp"
 #include "support/time.hpp"
 
@@ -45,6 +45,14 @@ struct PatchedHost {
 
   [[nodiscard]] model::Comparison compare() const {
     return model::compare(intervals(), model::windows_around(on(0), patches, usual_windows), on(until), usual_windows);
+  }
+
+  [[nodiscard]] model::Report report(std::vector<std::string> changes = {"kernel 6.1.0-58 to 6.1.0-59"}) const {
+    return {{.windows = model::windows_around(on(0), patches, usual_windows),
+             .changes = std::move(changes),
+             .intervals = intervals(),
+             .latest = on(until)},
+            usual_windows};
   }
 
   [[nodiscard]] model::Change change(const model::SeriesKey& series) const {

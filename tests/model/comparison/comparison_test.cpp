@@ -68,7 +68,8 @@ TEST_CASE_METHOD(PatchedHost, "the usual backup just after a harmless patch is n
 
 TEST_CASE_METHOD(PatchedHost, "a patch that costs only at the peak is not called unchanged") {
   alter = [](model::Interval& interval, bool is_after) {
-    if (is_after && interval[Series::tps] > 1520) interval.set(Series::system, 2 * *interval[Series::system]);
+    if (!is_after || interval[Series::tps] <= 1520) return;
+    for (const auto series : {Series::system, Series::cpu}) interval.set(series, 2 * *interval[series]);
   };
   CHECK(compare().verdict == Verdict::inconclusive);
   CHECK(confounders() == Texts{"uneven_change"});

@@ -66,16 +66,17 @@ TEST_CASE_METHOD(PatchedHost, "load that stops or starts, or never was, gives no
 
 TEST_CASE_METHOD(PatchedHost, "user time stands in for a count of work") {
   const double in_kernel = GENERATE(1.0, 1.2);
-  traffic = GENERATE(0.7, 1.4);
+  traffic = GENERATE(0.7, 1.0, 1.4);
   alter = [&](model::Interval& interval, bool is_after) {
     const double system = *interval[model::Series::system];
     interval.set(model::Series::system, system * (is_after ? in_kernel : 1));
     interval.set(model::Series::cpu, 2 * system + *interval[model::Series::system]);
     interval.set(model::Series::tps, std::nullopt);
   };
-  CHECK(confounders() == std::vector<std::string>{"user_time_as_load"});
+  CHECK(base::join(confounders(), " ") == (traffic == 1 ? "user_time_as_load" : "user_time_as_load user_time_stepped"));
   CHECK(change(model::Series::system).value == Approx(in_kernel - 1).margin(0.01));
-  CHECK(compare().verdict == (in_kernel > 1 ? model::Verdict::regression : model::Verdict::unchanged));
+  const auto if_harmless = traffic == 1 ? model::Verdict::unchanged : model::Verdict::inconclusive;
+  CHECK(compare().verdict == (in_kernel > 1 ? model::Verdict::regression : if_harmless));
 
   traffic = 1;
   cost = 2;  // of user time too, which hides it
@@ -94,12 +95,15 @@ TEST_CASE_METHOD(PatchedHost, "a probe that differs as two runs on one kernel do
   CHECK(compare().signal(model::probe::page_fault).has_moved() == has_moved);
 }
 
-TEST_CASE_METHOD(PatchedHost, "a regression that no probe and no mechanism shows is less likely the kernel's") {
+TEST_CASE_METHOD(PatchedHost, "a regression that the probes and the mechanisms rule out is less likely the kernel's") {
   cost = 1.2;
   const double call = GENERATE(1e-7, 2e-7);
   const bool has_other_mechanisms = GENERATE(false, true);
+  const bool has_vague_probes = GENERATE(false, true);
   alter = [&](model::Interval& interval, bool is_after) {
     interval.set(model::probe::syscall, is_after ? call : 1e-7);
+    if (!has_vague_probes) return;
+    for (const auto* probe : {model::probe::page_fault, model::probe::context_switch}) interval.set(probe, 1e-6);
   };
   const model::Report report{{.windows = model::windows_around(on(0), patches, usual_windows),
                               .intervals = intervals(),
@@ -107,7 +111,8 @@ TEST_CASE_METHOD(PatchedHost, "a regression that no probe and no mechanism shows
                               .has_other_mechanisms = has_other_mechanisms},
                              usual_windows};
   const auto next_step = render::next_step_after(report);
-  CHECK(base::contains(next_step, "less likely the kernel's") == (call == 1e-7 && !has_other_mechanisms));
+  CHECK(base::contains(next_step, "less likely the kernel's") ==
+        (call == 1e-7 && !has_other_mechanisms && !has_vague_probes));
   CHECK_THAT(next_step, Contains("cannot tell a patch from a release") && Contains("rollout"));
 }
 
