@@ -19,6 +19,7 @@ constexpr double usual_power = 0.75;
 constexpr double varying_cpu = 0.1;
 constexpr double most_left_unexplained = 0.7;
 constexpr double least_user_percent = 0.5;
+constexpr double most_percent_in_a_pause = 50;
 
 // A coarse row, such as a nightly one, often starts on the very edge of a block, where a second of jitter would move it
 // into the block before. So it counts from the half hour in its middle.
@@ -56,7 +57,7 @@ double median_deviation(std::vector<double> values) {
 std::optional<double> cost_in(const Interval& bin, Series series, const Periods& periods) {
   const auto value = bin[periods.before.judged(series)];
   if (!value || !periods.are_flat_out || series == Series::steal || series == Series::disk_latency_ms) return value;
-  return bin[Series::tps] > 0 ? std::optional{*value / *bin[Series::tps]} : std::nullopt;
+  return bin[Series::tps] > 0 && !periods.is_pause(bin) ? std::optional{*value / *bin[Series::tps]} : std::nullopt;
 }
 
 bool explains(Series load, Series cost, const Period& period) {
@@ -85,6 +86,11 @@ Intervals bins_in(const Intervals& intervals, const Span& span, Seconds length) 
 
 Period::Period(const Intervals& intervals, const Span& window, Seconds bin)
     : span{window}, bins{bins_in(intervals, window, bin)}, mean{blend_of(bins)} {}
+
+bool Periods::is_pause(const Interval& bin) const {
+  const auto cpu = bin[Series::cpu];
+  return are_flat_out && cpu && *cpu + bin[Series::steal].value_or(0) < most_percent_in_a_pause;
+}
 
 std::optional<double> Periods::ratio(Series series) const {
   if (before.mean[series] > 0 && after.mean[series] > 0) return *after.mean[series] / *before.mean[series];

@@ -33,6 +33,8 @@ struct Periods {
   bool are_flat_out = false;   // both had no CPU time to spare, most of the time
 
   [[nodiscard]] bool has_tps() const { return load == Series::tps; }
+  // Whether a host that otherwise ran flat out had stopped, as a benchmark does around the reboot.
+  [[nodiscard]] bool is_pause(const Interval& bin) const;
 
   // After over before, of the plain means. Nothing unless both are above 0.
   [[nodiscard]] std::optional<double> ratio(Series series) const;

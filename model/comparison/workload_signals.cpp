@@ -7,13 +7,24 @@ namespace {
 constexpr std::size_t fewest_bins_after = 3;
 // The interval is at least this many times the host's usual move from one week to the next.
 constexpr double wanders_covered = 2;
-constexpr double widest_telling_range = 3;  // its high end over its low, as multiples of before
+constexpr double like_loads = 0.1;
 
 // While the host settles, there are too few hours to say that some of them differ from the rest.
 void name_if_uneven(Comparison& comparison, const Shift& shift, const Change& change) {
   if (!is_uneven(shift) || comparison.has<cause::UnevenChange>() || comparison.has<cause::Settling>()) return;
   const double in_all_hours = (1 + change.value) * std::exp(shift.left_out) - 1;
   comparison.confounders.push_back({cause::UnevenChange{change.value, in_all_hours}});
+}
+
+// Windows of a few hours each see a part of the day's loads, so the load's effect would pass for wander between them.
+// Before a benchmark they also hold other work.
+void drop_earlier_other_loads(Intervals& bins, const Periods& periods) {
+  if (!periods.load) return;
+  const auto load = *periods.load;
+  const double usual = periods.before.mean[load].value();
+  std::erase_if(bins, [&](const Interval& bin) {
+    return bin.start < periods.before.span.from && std::abs(bin[load].value_or(0) / usual - 1) > like_loads;
+  });
 }
 
 class WorkloadSignals {
@@ -25,6 +36,7 @@ class WorkloadSignals {
     for (const auto& span : {windows.earlier, windows.before, Span{windows.since.from, comparison.after.to}})
       std::ranges::move(bins_in(intervals, span, settings.bin()), std::back_inserter(all_bins_));
     add_user_time(all_bins_, periods.before.is_by_server_cpu);
+    if (settings.before < std::chrono::days{1}) drop_earlier_other_loads(all_bins_, periods);
   }
 
   void add_signals() {
@@ -117,8 +129,9 @@ class WorkloadSignals {
                                          wanders_covered * std::log1p(cpu.wander.value_or(0)));
     comparison_.tps_decides = signal.change.has_value();
     if (signal.change) {
-      require_step(*signal.change, Timeline{all_bins_, [](const Interval& bin) { return bin[Series::tps]; },
-                                            std::nullopt, comparison_.windows.since.from, periods_.block});
+      const auto tps_in = [&](const Interval& bin) { return periods_.is_pause(bin) ? std::nullopt : bin[Series::tps]; };
+      require_step(*signal.change,
+                   Timeline{all_bins_, tps_in, std::nullopt, comparison_.windows.since.from, periods_.block});
     } else if (cpu.change) {
       signal.change = tps_change_at_same_cpu(periods_.before, *cpu.change);
     }
