@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "model/comparison/verdict.hpp"
-#include "model/rollout/strata.hpp"
+#include "model/rollout/effect.hpp"
 
 namespace model::gate {
 

@@ -9,10 +9,6 @@
 namespace model::gate {
 namespace {
 
-// We judge that cold caches may add this share just after a reboot.
-constexpr double cold_cost = 0.4;
-// A cost that is seen to fade is taken to go on fading, with a time constant of up to so many of the usual ones.
-constexpr double slowest_fade = 4;
 constexpr double least_scale_of_peers = 0.03;
 constexpr int most_windows_tried = 16;
 
@@ -67,14 +63,6 @@ void add_controls(Stratum& stratum, const Panel& panel, const Pace& pace) {
   }
 }
 
-std::vector<Step> steps_of(const std::vector<Measurement>& side, Hours hours, const HostFilter& is_wanted = {}) {
-  std::vector<Step> steps;
-  for (const auto& one : side) {
-    if (one.steps.contains(hours) && (!is_wanted || is_wanted(*one.host))) steps.push_back(one.steps.at(hours));
-  }
-  return steps;
-}
-
 // Peers have no placebo windows. Their scale is how far they lie from one another, widened where they are few.
 void set_scales_of_peers(Stratum& stratum, Hours hours) {
   std::vector<double> values;
@@ -120,17 +108,15 @@ Stratum stratum_from(const Panel& panel, std::set<const FleetHost*>& waiting, co
   return stratum;
 }
 
-// Returns how much of the effect will be gone once it has stopped fading, as far as that is beyond doubt.
-double fading_part(const std::vector<Step>& fades, Seconds half_window, const Pace& pace) {
-  if (fades.empty() || pace.cold_fades_in <= Seconds{}) return 0;
-  const double fade = huber_mean(fades);
-  std::vector<double> deviations;
-  for (const auto& one : fades) deviations.push_back(std::abs(one.value - fade));
-  const double error = base::quantile(deviations, 0.68) * std::sqrt(2 / static_cast<double>(fades.size()));
-  return std::max(fade - error, 0.0) * (0.5 + 1 / std::expm1(half_window / (slowest_fade * pace.cold_fades_in)));
-}
-
 }  // namespace
+
+std::vector<Step> steps_of(const std::vector<Measurement>& side, Hours hours, const HostFilter& is_wanted) {
+  std::vector<Step> steps;
+  for (const auto& one : side) {
+    if (one.steps.contains(hours) && (!is_wanted || is_wanted(*one.host))) steps.push_back(one.steps.at(hours));
+  }
+  return steps;
+}
 
 std::optional<Step> Stratum::net_of(const Measurement& one) const {
   if (!shared || !one.steps.contains(Hours::all)) return std::nullopt;
@@ -166,44 +152,6 @@ Strata strata_of(const Hosts& hosts, Series series, const Candidate& candidate, 
     for (const auto& [kind, members] : kinds) try_with(members, Basis::peers, has_load);
   }
   return strata;
-}
-
-double cold_allowance(const Measurement& one, const Pace& pace) {
-  if (pace.cold_fades_in <= Seconds{}) return 0;
-  const auto& after = one.window.after;
-  const auto age = pace.grid.start_of(after.from) + after.size() * pace.grid.bin / 2 - one.host->patch->span.from;
-  return cold_cost * std::exp(-age / pace.cold_fades_in);
-}
-
-std::optional<Effect> effect_in(const Strata& strata, const Selection& selection, const Pace& pace) {
-  std::vector<Sides> all;
-  std::vector<Step> shared;
-  std::vector<Step> colds;
-  std::vector<Step> fades;
-  std::vector<int> lengths;
-  for (const auto& stratum : strata) {
-    auto& sides = all.emplace_back(Sides{steps_of(stratum.patched, selection.hours, selection.patched),
-                                         steps_of(stratum.controls, selection.hours, selection.controls)});
-    if (sides.controls.size() < Fleet::fewest_hosts) sides.controls = steps_of(stratum.controls, selection.hours);
-    if (sides.patched.empty() || sides.controls.size() < Fleet::fewest_hosts) continue;
-    const double of_controls = huber_mean(sides.controls);
-    for (const auto& one : stratum.patched) {
-      if (!one.steps.contains(selection.hours) || (selection.patched && !selection.patched(*one.host))) continue;
-      const double scale = one.steps.at(selection.hours).scale;
-      if (stratum.recipe.basis == Basis::own_past) shared.push_back({one.shared + of_controls, scale});
-      colds.push_back({cold_allowance(one, pace), scale});
-      if (one.window.after.from - pace.grid.inside(one.host->patch->span).from >= pace.settle) continue;
-      fades.push_back({one.fade, scale});
-      lengths.push_back(one.window.after.size());
-    }
-  }
-  const auto found = pooled(all, selection.fewest);
-  if (!found) return std::nullopt;
-  const auto half_window = lengths.empty() ? Seconds{} : base::median(lengths) * pace.grid.bin / 2;
-  const double fading =
-      fading_part(fades, half_window, pace) * static_cast<double>(fades.size()) / static_cast<double>(colds.size());
-  return Effect{*found, shared.empty() ? std::nullopt : std::optional{huber_mean(shared)},
-                std::max(huber_mean(colds), fading)};
 }
 
 }  // namespace model::gate

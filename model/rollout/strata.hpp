@@ -26,22 +26,6 @@ Strata strata_of(const Hosts& hosts, Series series, const Candidate& candidate, 
 
 using HostFilter = std::function<bool(const FleetHost&)>;
 
-struct Selection {
-  Hours hours = Hours::all;
-  HostFilter patched;   // takes all of them if it is empty
-  HostFilter controls;  // is ignored where it would leave too few
-  std::size_t fewest = Fleet::fewest_hosts;
-};
-
-// This is what the patch cost the selected hosts.
-struct Effect : Pooled {
-  std::optional<double> shared;  // the controls' step over the same hours, where the hosts have a past
-  double cold = 0;               // so much of the value may be no more than cold caches
-};
-
-std::optional<Effect> effect_in(const Strata& strata, const Selection& selection, const Pace& pace);
-
-// Returns how much cold caches may add to this host's step, by our judgement alone.
-double cold_allowance(const Measurement& one, const Pace& pace);
+std::vector<Step> steps_of(const std::vector<Measurement>& side, Hours hours, const HostFilter& is_wanted = {});
 
 }  // namespace model::gate
