@@ -113,10 +113,14 @@ Samples cost_steps(const model::Snapshot& snapshot) {
   Samples samples;
   if (!snapshot.history_summary) return samples;
   for (const auto& cost : snapshot.history_summary->recent_costs) {
-    for (const auto& [day, change, is_patch, is_steady] : cost.steps) {
-      samples.push_back({change,
-                         {std::string{model::signal_name(cost.series)}, formats::to_rfc3339(day),
-                          is_patch ? "true" : "false", is_steady ? "true" : "false"}});
+    for (const auto& step : cost.steps) {
+      const auto add = [&](std::string_view signal, double change) {
+        samples.push_back({change,
+                           {std::string{signal}, formats::to_rfc3339(step.day), step.is_patch ? "true" : "false",
+                            step.is_steady ? "true" : "false"}});
+      };
+      add(model::signal_name(cost.series), step.change);
+      if (step.plain_change) add("plain_cpu", *step.plain_change);
     }
   }
   return samples;

@@ -168,7 +168,8 @@ std::vector<Metric> patch_metrics() {
      "The last day's CPU time at equal load, as a multiple of the first week's in the last 25 days. It needs no patch.",
      values::costs_at_equal_load},
     {"mitigation_cost_step_ratio", gauge, {"signal", "day", "patched", "steady"},
-     "Change at equal load across each of the last 18 days, for the rules that hold patched hosts against the rest.",
+     "Change at equal load across each of the last 18 days, for the rules that hold patched hosts against the rest. "
+     "A host with no count of work adds the signal plain_cpu, which is all CPU time at any load.",
      values::cost_steps},
     {"mitigation_history_up", gauge, {},
      "Whether the history can be saved and read. Absent if it is off.",

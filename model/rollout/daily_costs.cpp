@@ -9,6 +9,19 @@ namespace {
 
 constexpr double most_bins_in_a_day = 24;
 
+std::vector<DailyCosts::Hour> hours_of(const Periods& periods, Series series) {
+  std::vector<DailyCosts::Hour> hours;
+  for (const auto& bin : periods.before.bins) {
+    const double cost = bin[periods.before.judged(series)].value_or(0);
+    const double load = bin[periods.has_tps() ? Series::tps : Series::user].value_or(0);
+    if (cost <= 0 || load <= 0) continue;
+    // Flat out, the work done is the outcome and not the demand, so the cost is that of one transaction.
+    const double divisor = periods.are_flat_out ? load : 1;
+    hours.push_back({bin.start, std::log(load / divisor), std::log(cost / divisor)});
+  }
+  return hours;
+}
+
 }  // namespace
 
 int day_of(Date date, const CompareSettings& settings) {
@@ -30,8 +43,8 @@ DailyCosts::DailyCosts(const Intervals& intervals, const Span& span, const Compa
 
   const auto& bins = periods.before.bins;
   for (const auto series : {Series::system, Series::cpu}) {
-    const auto timeline = periods.timeline(bins, series, Date{});
-    if (auto by_day = timeline.block_costs(); !by_day.empty()) signals[series] = {std::move(by_day), timeline.newest()};
+    auto by_day = periods.timeline(bins, series, Date{}).block_costs();
+    if (!by_day.empty()) signals[series] = {std::move(by_day), hours_of(periods, series)};
   }
   Bins days{Date{}, settings.block()};
   for (const auto& bin : bins) days.add(bin);

@@ -18,9 +18,15 @@ struct DailyCosts {
   // The intervals' load must be in tps.
   DailyCosts(const Intervals& intervals, const Span& span, const CompareSettings& settings);
 
+  // One bin as it was measured. Without a count of work, its load is the user time.
+  struct Hour {
+    Date start;
+    double load = 0;  // both are logarithms
+    double cost = 0;
+  };
   struct OfSignal {
     BlockCosts by_day;
-    std::optional<double> newest;  // the median cost of the last few hours
+    std::vector<Hour> hours;
   };
   std::map<Series, OfSignal> signals;  // system time and all CPU time, where they are known
   std::optional<Series> load;          // the transactions, or else user time

@@ -17,6 +17,9 @@ struct RecentCost {
     double change = 0;
     bool is_patch = false;   // of this host's own
     bool is_steady = false;  // the days before it moved so little that a patch would show
+    // Of all CPU time at any load, where user time stands in for the load. Time that only moved from user to system
+    // looks like a cost at equal user time, but leaves this as it was.
+    std::optional<double> plain_change;
   };
   std::vector<Step> steps;
 };
