@@ -134,7 +134,7 @@ spec:
         - record: instance:mitigation_controls_step:ratio
           expr: |
             max without (day, patched, steady) (
-              0 * last_over_time(mitigation_cost_step_ratio{patched="true"}[15m])
+              0 * last_over_time(mitigation_cost_step_ratio{patched="true", signal!="plain_cpu"}[15m])
               + on (cluster, job, signal, day) group_left () day:mitigation_controls_step:median
             )
         - record: instance:mitigation_net_step:ratio
@@ -162,6 +162,42 @@ spec:
                 day:mitigation_controls:count and on (cluster, job, signal, day) instance:mitigation_net_step:ratio
               )
             )
+        - record: job:mitigation_wave_harm:ratio
+          expr: |
+            job:mitigation_wave_change:ratio{signal="cpu"} > job:mitigation_wave_margin:ratio >= 0.03
+            unless ignoring (signal) job:mitigation_wave_change:ratio{signal="plain_cpu"} < 0.03
+        - record: instance:mitigation_net_step_so_far:ratio
+          expr: |
+            min without (signal, patched, steady) (
+              (1 + last_over_time(mitigation_cost_step_ratio{signal=~".*cpu", patched="true", steady="true"}[15m]))
+              / on (cluster, job, signal, day) group_left () (1 + day:mitigation_controls_step:median) - 1
+            )
+        - record: day:mitigation_hurt_limit:ratio
+          expr: clamp_min(2 * day:mitigation_controls_step:iqr{signal="cpu"}, 0.15)
+        - record: day:mitigation_controls_over_limit:ratio
+          expr: |
+            sum by (cluster, job, signal, day) (
+              last_over_time(mitigation_cost_step_ratio{signal="cpu", patched="false", steady="true"}[15m])
+              > bool on (cluster, job, signal, day) group_left ()
+              (1 + day:mitigation_controls_step:median) * (1 + day:mitigation_hurt_limit:ratio) - 1
+            ) / day:mitigation_controls:count
+        - record: instance:mitigation_hurt_step:ratio
+          expr: |
+            instance:mitigation_net_step_so_far:ratio
+            > on (cluster, job, day) group_left () day:mitigation_hurt_limit:ratio
+        - record: job:mitigation_wave_hosts_so_far:count
+          expr: count by (cluster, job) (instance:mitigation_net_step_so_far:ratio) >= 3
+        - record: job:mitigation_wave_hurt_hosts:count
+          expr: |
+            count by (cluster, job) (instance:mitigation_hurt_step:ratio) >= 3
+            > sum by (cluster, job) (
+              0 * instance:mitigation_net_step_so_far:ratio
+              + on (cluster, job, day) group_left () (0.15 + 2 * day:mitigation_controls_over_limit:ratio)
+            )
+        - record: job:mitigation_wave_hurt_change:ratio
+          expr: |
+            quantile by (cluster, job) (0.5, instance:mitigation_hurt_step:ratio)
+            and job:mitigation_wave_hurt_hosts:count
     - name: mitigation_alerts
       interval: 1m
       rules:
@@ -257,22 +293,22 @@ spec:
           annotations:
             summary: The last patch made the same work cost more
             description: '{{ $host := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance -}} {{ $get := "100 * last_over_time(%s{%s,signal=~%q}[15m])" -}} {{ $labels.instance }} regressed {{- range printf "mitigation_epoch_info{%s}" $host | query }} on kernel {{ .Labels.kernel }}{{ end }}. {{- $changes := printf $get "mitigation_patch_change_ratio" $host "system|cpu|tps" | query }} {{- range sortByLabel "signal" $changes }} {{ if eq .Labels.signal "tps" }}Work at equal CPU time {{- else if eq .Labels.signal "cpu" }}CPU time at equal load {{- else }}System time at equal load{{ end }}: {{ printf "%+.0f%%" .Value }} {{- range printf $get "mitigation_patch_change_low_ratio" $host .Labels.signal | query }} ({{ printf "%+.0f%%" .Value }}{{ end }} {{- range printf $get "mitigation_patch_change_high_ratio" $host .Labels.signal | query }} to {{ printf "%+.0f%%" .Value }}){{ end }}. {{- end }} {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}'
-            first_step: Run `mitigation_exporter report` on the host. Hold the rollout if you cannot spare the lost headroom.
+            first_step: Hold the rollout. Run `mitigation_exporter report` on the host, and `rollout` on its job.
             runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression
         - alert: MitigationWaveRegression
           expr: |
             max by (cluster, job) (
-              last_over_time(job:mitigation_wave_change:ratio[20m])
-              > last_over_time(job:mitigation_wave_margin:ratio[20m]) >= 0.03
+              last_over_time(job:mitigation_wave_hurt_change:ratio[20m])
+              or last_over_time(job:mitigation_wave_harm:ratio[20m])
             )
-          for: 6h
+          for: 90m
           keep_firing_for: 1h
           labels:
             severity: warning
           annotations:
-            summary: The patched hosts pay more for the same work than the others of their job
-            description: '{{ $job := printf "cluster=%q,job=%q" $labels.cluster $labels.job -}} {{ $get := "100 * last_over_time(%s{%s,signal=~%q}[20m])" -}} {{ $labels.job }}{{ with $labels.cluster }} in {{ . }}{{ end }}: the patched hosts regressed against the others. {{- range printf $get "job:mitigation_wave_change:ratio" $job ".+" | query | sortByLabel "signal" }} {{ if eq .Labels.signal "cpu" }}CPU{{ else }}System{{ end }} time at equal load: {{ printf "%+.0f%%" .Value }} {{- range printf $get "job:mitigation_wave_margin:ratio" $job .Labels.signal | query }}, give or take {{ printf "%.0f" .Value }} points{{ end }}. {{- end }}'
-            first_step: Hold the next wave, and run `mitigation_exporter rollout` on this job for a sharper figure.
+            summary: Patched hosts pay more for the same work than the others of their job
+            description: '{{ $job := printf "cluster=%q,job=%q" $labels.cluster $labels.job -}} {{ $get := `last_over_time(%s{%s,signal=~"cpu|"}[20m])` -}} {{ $percent := print "100 * " $get -}} {{ $labels.job }}{{ with $labels.cluster }} in {{ . }}{{ end }}: patched hosts regressed against the others. {{- range printf $get "job:mitigation_wave_hurt_hosts:count" $job | query }} CPU time at equal load: {{- range printf $percent "job:mitigation_wave_hurt_change:ratio" $job | query }} {{ printf "%+.0f%%" .Value }}{{ end }} on {{ .Value }} {{- range printf $get "job:mitigation_wave_hosts_so_far:count" $job | query }} of {{ .Value }}{{ end }} hosts. {{- else }} {{- range printf $percent "job:mitigation_wave_change:ratio" $job | query }} CPU time at equal load: {{ printf "%+.0f%%" .Value }} {{- range printf $percent "job:mitigation_wave_margin:ratio" $job | query }}, give or take {{ printf "%.0f" .Value }} points{{ end }}. {{- end }} {{- end }}'
+            first_step: Hold the next wave, and run `mitigation_exporter rollout` on this job. Only that can say go.
             runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationwaveregression
         - alert: MitigationPtiWithoutPcid
           expr: last_over_time(mitigation_advice_info{advice="pti_without_pcid"}[15m])
@@ -309,6 +345,16 @@ spec:
               ), 1)
               - 1
             ) > 25
+            and (
+              quantile_over_time(0.5, instance:mitigation_system_ratio:avg15m[1d])
+              + ignoring (load) quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d])
+            ) / (
+              quantile_over_time(0.5, instance:mitigation_system_ratio:avg15m[1d] offset 7d)
+              + ignoring (load) quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d] offset 7d)
+            ) / clamp_min(max without (load) (
+              quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d])
+              / (quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d] offset 7d) > 0)
+            ), 1) - 1 > 0.02
             and count_over_time(instance:mitigation_system_ratio:avg15m[1d]) > 85
             and count_over_time(instance:mitigation_system_ratio:avg15m[1d] offset 7d) > 85
             and ignoring (cpu_model, kernel, microcode) (

@@ -133,33 +133,40 @@ groups:
             {{- end }}
             {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}
           first_step: >-
-            Run `mitigation_exporter report` on the host. Hold the rollout if you cannot spare the lost headroom.
+            Hold the rollout. Run `mitigation_exporter report` on the host, and `rollout` on its job.
           runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression
 
+      # Each host updates its steps hourly, so a release may show on the patched hosts an hour before the others.
       - alert: MitigationWaveRegression
         expr: |
           max by (cluster, job) (
-            last_over_time(job:mitigation_wave_change:ratio[20m])
-            > last_over_time(job:mitigation_wave_margin:ratio[20m]) >= %(holdingChange)s
+            last_over_time(job:mitigation_wave_hurt_change:ratio[20m])
+            or last_over_time(job:mitigation_wave_harm:ratio[20m])
           )
-        for: 6h
+        for: 90m
         keep_firing_for: 1h
         labels: {severity: warning}
         annotations:
-          summary: The patched hosts pay more for the same work than the others of their job
+          summary: Patched hosts pay more for the same work than the others of their job
           description: >-
             {{ $job := printf "cluster=%q,job=%q" $labels.cluster $labels.job -}}
-            {{ $get := "100 * last_over_time(%s{%s,signal=~%q}[20m])" -}}
-            {{ $labels.job }}{{ with $labels.cluster }} in {{ . }}{{ end }}: the patched hosts regressed against
-            the others.
-            {{- range printf $get "job:mitigation_wave_change:ratio" $job ".+" | query | sortByLabel "signal" }}
-            {{ if eq .Labels.signal "cpu" }}CPU{{ else }}System{{ end }} time at equal load:
+            {{ $get := `last_over_time(%s{%s,signal=~"cpu|"}[20m])` -}}
+            {{ $percent := print "100 * " $get -}}
+            {{ $labels.job }}{{ with $labels.cluster }} in {{ . }}{{ end }}: patched hosts regressed against the others.
+            {{- range printf $get "job:mitigation_wave_hurt_hosts:count" $job | query }} CPU time at equal load:
+            {{- range printf $percent "job:mitigation_wave_hurt_change:ratio" $job | query }}
+            {{ printf "%+.0f%%" .Value }}{{ end }} on {{ .Value }}
+            {{- range printf $get "job:mitigation_wave_hosts_so_far:count" $job | query }}
+            of {{ .Value }}{{ end }} hosts.
+            {{- else }}
+            {{- range printf $percent "job:mitigation_wave_change:ratio" $job | query }} CPU time at equal load:
             {{ printf "%+.0f%%" .Value }}
-            {{- range printf $get "job:mitigation_wave_margin:ratio" $job .Labels.signal | query }},
+            {{- range printf $percent "job:mitigation_wave_margin:ratio" $job | query }},
             give or take {{ printf "%.0f" .Value }} points{{ end }}.
             {{- end }}
+            {{- end }}
           first_step: >-
-            Hold the next wave, and run `mitigation_exporter rollout` on this job for a sharper figure.
+            Hold the next wave, and run `mitigation_exporter rollout` on this job. Only that can say go.
           runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationwaveregression
 
       - alert: MitigationPtiWithoutPcid
@@ -205,7 +212,8 @@ groups:
             Read the advice on the exporter's status page. If none lowers the cost, put it in your capacity plan.
           runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationoverheadhigh
 
-      # Medians pass over a nightly job. System time may grow as fast as the load, and need not fall with it.
+      # Medians pass over a nightly job. System time may grow as fast as the load, and need not fall with it. All CPU
+      # time must have risen too, or the rise is too small to matter, or only moved from user time.
       - alert: MitigationSystemTimeRose
         expr: |
           100 * (
@@ -217,6 +225,16 @@ groups:
             ), 1)
             - 1
           ) > %(systemTimeRise)p
+          and (
+            quantile_over_time(0.5, instance:mitigation_system_ratio:avg15m[1d])
+            + ignoring (load) quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d])
+          ) / (
+            quantile_over_time(0.5, instance:mitigation_system_ratio:avg15m[1d] offset 7d)
+            + ignoring (load) quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d] offset 7d)
+          ) / clamp_min(max without (load) (
+            quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d])
+            / (quantile_over_time(0.5, instance:mitigation_load:avg15m{load="user"}[1d] offset 7d) > 0)
+          ), 1) - 1 > %(leastBusyRise)s
           and count_over_time(instance:mitigation_system_ratio:avg15m[1d]) > 85
           and count_over_time(instance:mitigation_system_ratio:avg15m[1d] offset 7d) > 85
           and ignoring (cpu_model, kernel, microcode) (

@@ -1,6 +1,6 @@
 import { board } from "./board.js";
 import { answer, table, toned } from "./panels.js";
-import { againstControls, decision, progress, rolloutPanels } from "./rollout.js";
+import { againstControls, progress, rolloutPanels, warning } from "./rollout.js";
 import { among, eachHost, hostColumns, hosts, jobs, longestList } from "./scope.js";
 import { spendingAnswers, spendingPanels, spendingVariables } from "./spending.js";
 import { figure, labelOf, percent, reworded, say, withInterval } from "./text.js";
@@ -32,12 +32,12 @@ const exposedHosts = answer({
 
 export const fleet = board({
   name: "fleet",
-  description: "Whether a rollout may go on, what mitigations cost a fleet, and who is exposed. Needs rules.yml.",
+  description: "Whether a rollout does harm, what mitigations cost a fleet, and who is exposed. Needs rules.yml.",
   // For as long as the exporter publishes a patch's step.
   from: `now-${thresholds.publishedDays}d`,
   variables: spendingVariables,
   patches: `min by (kernel, microcode) (level:mitigation_patch_timestamp_seconds:min{${jobs}})`,
-  opening: [decision, againstControls, progress, exposedHosts, ...spendingAnswers],
+  opening: [warning, againstControls, progress, exposedHosts, ...spendingAnswers],
   sections: {
     "The rollout in detail": rolloutPanels,
     "Who pays": spendingPanels,

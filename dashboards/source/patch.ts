@@ -9,7 +9,7 @@ import { inPercent, thresholds } from "./thresholds.js";
 import { changeIn, signalNames, toneOf, verdictOn, withoutVerdict, wordOf } from "./verdict.js";
 
 const nothingToCompare = "Nothing to compare";
-const workload = ["system", "cpu", "tps", "iops", "disk_latency", "steal"];
+const workload = ["cpu", "system", "tps", "iops", "disk_latency", "steal"];
 const ofWorkload = `signal=~"${workload.join("|")}"`;
 const ofProbes = `signal!~"overall|${workload.join("|")}"`;
 
@@ -34,6 +34,8 @@ const lowEnds = `max by (signal) (mitigation_patch_change_low_ratio{${host}})`;
 const controlsRoseToo =
   `max(${controls}) >= ${thresholds.holdingChange} ` + `unless on () ${lowEnds} > clamp_min(${controls}, 0)`;
 const controlsStep = change(`max(${controls})`);
+
+const noGo = "One host cannot clear a rollout: only the exporter's rollout command can";
 
 const nextStep = answer({
   title: "What to do",
@@ -62,13 +64,13 @@ const nextStep = answer({
     },
     {
       when: `${isHarmless} and on () ${isProvisional}`,
-      headline: say`plain:Nothing so far`,
-      caption: say`Look again when the verdict is final`,
+      headline: say`plain:Nothing on this host so far`,
+      caption: say`Look again when the verdict is final. ${noGo}`,
     },
     {
       when: isHarmless,
       headline: say`plain:Nothing on this host`,
-      caption: say`The Fleet dashboard can see smaller changes, across many hosts`,
+      caption: say`${noGo}`,
     },
     {
       when: `mitigation_history_up{${host}} == 1`,
@@ -200,8 +202,8 @@ export const patch = board({
         ...withoutVerdict,
       ],
     }),
-    changeAnswer("system", "System time at equal load", "How much more kernel time the same load takes now."),
     changeAnswer("cpu", "All CPU time at equal load", "How much more CPU time the same load takes now."),
+    changeAnswer("system", "System time at equal load", "How much more kernel time the same load takes now."),
     changeAnswer(
       "tps",
       "Headroom: work at equal CPU time",
@@ -215,8 +217,8 @@ export const patch = board({
       seconds: `max(mitigation_patch_timestamp_seconds{${host}})`,
       link: linked("From the patch on", urlOf("patch") + "?${__all_variables}&from=${__value.raw}&to=now"),
     }),
-    costAtEqualLoad("system"),
     costAtEqualLoad("cpu"),
+    costAtEqualLoad("system"),
   ],
   sections: {
     "What the verdict rests on": [

@@ -1,4 +1,4 @@
-// The Fleet dashboard's panels on the rollout.
+// The Fleet dashboard's panels on the rollout. They warn and never clear it, as rules do not see every host's fate.
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { answer, chart, table, toned } from "./panels.js";
 import type { Column } from "./panels.js";
@@ -25,48 +25,42 @@ import { signalNames, verdictWords } from "./verdict.js";
 const patched = (scope: string) => eachHost(`time() - mitigation_patch_timestamp_seconds{${scope}} < $__range_s`);
 const patchedByJob = `count by (cluster, job) (${patched(jobs)})`;
 
-const wave = (rule: string, signal = ".+") =>
-  `max by (cluster, job, signal) (last_over_time(job:mitigation_wave_${rule}{${jobs}, signal=~"${signal}"}[20m]))`;
+const wave = (rule: string, signal = "") =>
+  `max by (cluster, job) (last_over_time(job:mitigation_wave_${rule}{${jobs}, signal="${signal}"}[20m]))`;
 
 const waveChange =
-  (signal?: string): Estimate =>
+  (signal: string): Estimate =>
   (end) =>
     end
       ? `(${wave("change:ratio", signal)} ${end === "_low" ? "-" : "+"} ${wave("margin:ratio", signal)})`
       : wave("change:ratio", signal);
 
-// The limits are those of the alert MitigationWaveRegression and of `mitigation_exporter rollout`.
-const harmed = `(${wave("change:ratio")} > ${wave("margin:ratio")} >= ${thresholds.holdingChange})`;
-const unsettled = `(${waveChange()("_high")} >= ${thresholds.minChange})`;
-const harmfulRise = `${inPercent(thresholds.minChange)}%`;
-const enoughHosts =
-  `${thresholds.fewestHosts} steady hosts patched ${thresholds.daysUntilStep} to ${thresholds.publishedDays} days ` +
-  `ago, and ${thresholds.fewestHosts} unpatched`;
-const compared = wave("change:ratio");
-const notCompared = `(${patchedByJob} unless on (cluster, job) ${compared})`;
-const worst = `topk(1, ${harmed}) or on () topk(1, ${waveChange()("_high")})`;
+// These two are what the alert MitigationWaveRegression fires on.
+const hurtChange = wave("hurt_change:ratio");
+const harm = wave("harm:ratio", "cpu");
+
+const hurtHosts = wave("hurt_hosts:count");
+const compared = wave("hosts_so_far:count");
+const notCompared = `(${patchedByJob} unless ${compared})`;
+const enoughHosts = `${thresholds.fewestHosts} steady hosts patched over 4 hours ago, and ${thresholds.fewestHosts} unpatched`;
 const jobOf = (series: string) =>
   shortened(
     reworded({ query: `label_join(topk(1, ${series}), "text", " of ", "job", "cluster")` }, { "(.*) of ": "${1}" }),
     32,
   );
 
-export const decision = answer({
+export const warning = answer({
   title: "The rollout",
   description:
-    `Hold: the patched hosts pay at least ${inPercent(thresholds.holdingChange)}% more than the unpatched ones of ` +
-    `their job, beyond the hosts' scatter. No harm seen: +${harmfulRise} is ruled out. It leaves out unsteady hosts ` +
-    "and does not know of rollbacks, so mitigation_exporter rollout has the last word. " +
-    "It shows the worst of the chosen jobs.",
+    `Hold: some patched hosts pay ${inPercent(thresholds.hurtChange)}% more than the unpatched ones of their job, ` +
+    `or after ${thresholds.daysUntilStep} days the median one pays ${inPercent(thresholds.holdingChange)}% more. ` +
+    "No warning does not mean go: this does not see hosts that are unsteady, silent, drained or replaced. " +
+    "Only mitigation_exporter rollout can say go. It shows the worst of the chosen jobs.",
   width: 8,
   cases: [
     {
       headline: say`bad:Hold the next wave`,
-      caption: say`In job ${jobOf(harmed)}, the same work costs patched hosts more`,
-    },
-    {
-      headline: say`doubt:Wait`,
-      caption: say`In job ${jobOf(unsettled)}, a rise of ${harmfulRise} is neither shown nor ruled out`,
+      caption: say`In job ${jobOf(`${hurtChange} or ${harm}`)}, the same work costs patched hosts more`,
     },
     {
       headline: say`doubt:Cannot tell`,
@@ -74,30 +68,41 @@ export const decision = answer({
     },
     {
       when: compared,
-      headline: say`good:No harm seen`,
-      caption: say`Confirm it with the exporter's rollout command, and go on`,
+      headline: say`plain:No warning`,
+      caption: say`Only the exporter's rollout command can say go`,
     },
     { when: total("hosts:count"), headline: say`plain:No patch seen`, caption: say`None in this time range` },
     { headline: say`doubt:No data`, caption: say`No host answers, or Prometheus lacks rules.yml` },
   ],
 });
 
-const ofWorst = (text: Text) => only(text, worst, "cluster, job, signal");
+const ofWorst = (series: string, text: Text) => only(text, `topk(1, ${series})`, "cluster, job");
+const ofMedianHost = (series: string, tone: string) => ({
+  headline: ofWorst(series, say`${tone}:${change(waveChange("cpu")(""))}`),
+  caption: ofWorst(series, say`All CPU time at equal load (${interval(change, waveChange("cpu"))})`),
+});
 
 export const againstControls = answer({
   title: "Patched against unpatched hosts",
   description:
-    "How much more the same load costs the median patched host, after taking off what the unpatched hosts of its job " +
-    "did on the same days. The interval comes from the scatter between hosts. It shows the worst job and signal.",
+    "How much more the same load costs, after taking off what the unpatched hosts of the job did at the same time. " +
+    "It is the median of the hurt hosts, if there are any. Otherwise it is that of all patched hosts, with an " +
+    "interval from their scatter. It shows the worst job.",
   width: 7,
   cases: [
     {
-      headline: ofWorst(
-        say`${firstOf(each(harmed, "bad"), each(unsettled, "doubt"), each(compared, "good"))}:${change(compared)}`,
-      ),
+      headline: ofWorst(hurtChange, say`bad:${change(hurtChange)}`),
       caption: ofWorst(
-        say`${reworded(labelOf(compared, "signal"), signalNames)} at equal load (${interval(change, waveChange())})`,
+        hurtChange,
+        say`All CPU time at equal load, on ${figure(hurtHosts)} of ${figure(compared)} hosts`,
       ),
+    },
+    ofMedianHost(harm, "bad"),
+    ofMedianHost(waveChange("cpu")("_high"), "plain"),
+    {
+      when: compared,
+      headline: say`plain:No figure yet`,
+      caption: say`A small cost takes ${String(thresholds.daysUntilStep)} days to show here`,
     },
   ],
 });
@@ -114,17 +119,16 @@ export const progress = answer({
   ],
 });
 
-const byJob = (series: string) => `max by (cluster, job) (${series})`;
 const verdicts = (verdict: string) =>
   `mitigation_patch_verdict{${hosts}, signal="overall", verdict=~"${verdict}"} == 1 ` +
   `and on (cluster, job, instance) ${patched(hosts)}`;
 const changeIn = (signal: string, end: string) => `mitigation_patch_change${end}_ratio{${hosts}, signal="${signal}"}`;
 const hasRegressed = eachHost(verdicts("regression"));
-const regressed = `topk(${longestList}, ${among(hasRegressed, changeIn("system", ""))} or 0 * ${hasRegressed})`;
+const regressed = `topk(${longestList}, ${among(hasRegressed, changeIn("cpu", ""))} or 0 * ${hasRegressed})`;
 const verdictCounts = `count by (verdict) (${verdicts(".+")})`;
 
 const eachSignal = (estimateOf: (signal: string) => Estimate): Column[] =>
-  (["system", "cpu"] as const).map((signal) => ({
+  (["cpu", "system"] as const).map((signal) => ({
     title: signalNames[signal],
     text: withInterval(change, estimateOf(signal)),
     width: 185,
@@ -153,28 +157,30 @@ export const rolloutPanels = [
   }),
   table({
     title: "Patched against unpatched hosts, by job",
-    description: "The change at equal load, with its interval. Compared is how many patched hosts it rests on.",
+    description:
+      "Compared is how many patched hosts are held against unpatched ones. The changes are the median host's at " +
+      `equal load, with their intervals, from ${thresholds.daysUntilStep} days after its patch.`,
     width: 17,
     height: 5,
     empty: "No patch in this time range",
-    rows: `${byJob(waveChange()("_high"))} or 0 * ${patchedByJob}`,
+    rows: `1 + (${hurtChange} or ${harm}) or ${waveChange("cpu")("_high")} or 0 * ${patchedByJob}`,
     columns: [
       { title: "Job", label: "job" },
       clusterColumn,
       {
-        title: "Decision",
+        title: "Warning",
         text: firstOf(
-          each(byJob(harmed), "bad:Hold"),
-          each(byJob(unsettled), "doubt:Wait"),
-          each(byJob(compared), "good:No harm seen"),
+          say`bad:Hold: ${figure(hurtHosts)} hurt`,
+          each(harm, "bad:Hold"),
+          each(compared, "plain:No warning"),
           each(patchedByJob, "doubt:Cannot tell"),
         ),
         width: 125,
         style: toned,
       },
       { title: "Patched", expr: patchedByJob, width: 80 },
-      { title: "Compared", expr: byJob(wave("hosts:count")), width: 95 },
-      ...eachSignal((signal) => (end) => byJob(waveChange(signal)(end))),
+      { title: "Compared", expr: compared, width: 95 },
+      ...eachSignal(waveChange),
     ],
   }),
   table({

@@ -113,7 +113,8 @@ groups:
           1e9 * avg_over_time(mitigation_probe_quiet_seconds{probe="syscall"}[15m])
           unless avg_over_time(mitigation_probe_quiet_cycles{probe="syscall"}[15m])
 
-  # The patched hosts of a job against its others, over the same days. docs/rollout.md has the method.
+  # The patched hosts of a job against its others, over the same hours. docs/alerts.md has the method.
+  # They can warn of a cost, but cannot rule one out.
   - name: mitigation_waves
     interval: 15m
     rules:
@@ -137,7 +138,7 @@ groups:
       - record: instance:mitigation_controls_step:ratio
         expr: |
           max without (day, patched, steady) (
-            0 * last_over_time(mitigation_cost_step_ratio{patched="true"}[15m])
+            0 * last_over_time(mitigation_cost_step_ratio{patched="true", signal!="plain_cpu"}[15m])
             + on (cluster, job, signal, day) group_left () day:mitigation_controls_step:median
           )
       # After %(daysUntilStep)s days, when the host has a whole day of data since it settled.
@@ -168,3 +169,44 @@ groups:
               day:mitigation_controls:count and on (cluster, job, signal, day) instance:mitigation_net_step:ratio
             )
           )
+      # Only all CPU time warns. Where user time stands in for the load, the plain CPU time must have risen too.
+      - record: job:mitigation_wave_harm:ratio
+        expr: |
+          job:mitigation_wave_change:ratio{signal="cpu"} > job:mitigation_wave_margin:ratio >= %(holdingChange)s
+          unless ignoring (signal) job:mitigation_wave_change:ratio{signal="plain_cpu"} < %(holdingChange)s
+
+      # A large cost needs neither days nor the median host, so the rest count the hosts that have one. A host's step
+      # appears four hours after its patch.
+      - record: instance:mitigation_net_step_so_far:ratio
+        expr: |
+          min without (signal, patched, steady) (
+            (1 + last_over_time(mitigation_cost_step_ratio{signal=~".*cpu", patched="true", steady="true"}[15m]))
+            / on (cluster, job, signal, day) group_left () (1 + day:mitigation_controls_step:median) - 1
+          )
+      - record: day:mitigation_hurt_limit:ratio
+        expr: clamp_min(2 * day:mitigation_controls_step:iqr{signal="cpu"}, %(hurtChange)s)
+      - record: day:mitigation_controls_over_limit:ratio
+        expr: |
+          sum by (cluster, job, signal, day) (
+            last_over_time(mitigation_cost_step_ratio{signal="cpu", patched="false", steady="true"}[15m])
+            > bool on (cluster, job, signal, day) group_left ()
+            (1 + day:mitigation_controls_step:median) * (1 + day:mitigation_hurt_limit:ratio) - 1
+          ) / day:mitigation_controls:count
+      - record: instance:mitigation_hurt_step:ratio
+        expr: |
+          instance:mitigation_net_step_so_far:ratio
+          > on (cluster, job, day) group_left () day:mitigation_hurt_limit:ratio
+      - record: job:mitigation_wave_hosts_so_far:count
+        expr: count by (cluster, job) (instance:mitigation_net_step_so_far:ratio) >= %(fewestHosts)s
+      # Hosts leap with no patch too, so it is absent unless far more of them did than of the controls.
+      - record: job:mitigation_wave_hurt_hosts:count
+        expr: |
+          count by (cluster, job) (instance:mitigation_hurt_step:ratio) >= %(fewestHosts)s
+          > sum by (cluster, job) (
+            0 * instance:mitigation_net_step_so_far:ratio
+            + on (cluster, job, day) group_left () (%(hurtShare)s + 2 * day:mitigation_controls_over_limit:ratio)
+          )
+      - record: job:mitigation_wave_hurt_change:ratio
+        expr: |
+          quantile by (cluster, job) (0.5, instance:mitigation_hurt_step:ratio)
+          and job:mitigation_wave_hurt_hosts:count

@@ -6,10 +6,13 @@ interface Chosen {
   compare: { before: string; settle: string; after: string; "min-change": number };
   unchanged: number;
   fewestHosts: number;
+  hurtShare: number;
+  hurtChange: number;
   highOverhead: number;
   leastBusyCores: number;
   systemTimeRise: number;
   leastSystemTime: number;
+  leastBusyRise: number;
   syscallCostRise: number;
 }
 
@@ -26,7 +29,6 @@ const judgedDays = 1 + settle + after;
 
 export const thresholds = {
   ...chosen,
-  minChange: compare["min-change"],
   holdingChange: compare["min-change"] / 2,
   daysBefore: before,
   comparedDays: before + settle + after,

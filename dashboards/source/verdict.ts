@@ -5,7 +5,7 @@ import type { Case } from "./panels.js";
 import { reworded, say, takenFrom } from "./text.js";
 import type { Estimate, Text } from "./text.js";
 
-export const signalNames = { system: "System time", cpu: "All CPU time", tps: "Headroom" };
+export const signalNames = { cpu: "All CPU time", system: "System time", tps: "Headroom" };
 
 const verdictTones = { regression: "bad", improvement: "good", unchanged: "plain", inconclusive: "doubt" };
 export const verdictWords = {

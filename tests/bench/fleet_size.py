@@ -38,6 +38,7 @@ def samples_of(server):
         add('{__name__=~"instance:.*:avg15m"}', range(end - DAY - HOUR, end + 1, 900))
     add('{__name__=~"level:.*"}', range(START, END + 1, HOUR))
     add('{instance=~".+", __name__!~".*:avg15m"}', range(END - 900, END + 1, 60))
+    add('{__name__=~"(day|job):.*"}', [END])
     return series
 
 

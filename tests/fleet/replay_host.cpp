@@ -1,5 +1,5 @@
 // Runs a made-up host through the exporter's own model and metric table, and prints each step's scrape.
-// Each line of input is one Step; tests/harness/fleet.py writes them.
+// The input is a Pace, and then one Step a line; tests/harness/fleet.py writes them.
 #include <iomanip>
 #include <iostream>
 #include <utility>
@@ -15,7 +15,13 @@ namespace {
 using base::Seconds;
 
 constexpr std::size_t cpus = 16;
-constexpr double review_every = 3 * hour;
+
+// The first line of input, in seconds.
+struct Pace {
+  double step = 0;
+  double review = 0;
+  double scraped_from = 0;  // earlier steps only make the history
+};
 
 // The time since the step before. `folder` has the host's proc and sys.
 struct Step {
@@ -24,7 +30,7 @@ struct Step {
   double user = 0;  // in percent
   double system = 0;
   double steal = 0;
-  double tps = 0;
+  double tps = 0;         // of a PostgreSQL, if the host has one
   double requests = 0;    // of an nginx, if the host has one
   double remote_tps = 0;  // of a second PostgreSQL, whose CPU time is not on this host
   double iops = 0;
@@ -77,7 +83,7 @@ class Boot {
     readings.collectors["postgres"] = {{is_refused ? base::Health::failed : base::Health::up}, Seconds{0.001}, 0};
     const model::PostgresServer server{"15.18", false, Seconds{booted_}, Seconds{time}};
     const model::PostgresDatabase database{"shop", rows_};
-    if (!is_refused) {
+    if (!is_refused && step.tps > 0) {
       readings.postgres["postgres"] = {at(time), server, {{1, database}}};
       readings.server_cpu["postgres"] = {at(time), "its cgroup", "postgresql.service", 0.6 * database_cpu_,
                                          0.4 * database_cpu_};
@@ -158,14 +164,14 @@ class Boot {
   double time_;
 };
 
-void replay(double step_length) {
+void replay(const Pace& pace) {
   std::optional<Boot> boot;
   model::History history;
   double next_review = 0;
   for (Step step; std::cin >> step;) {
-    const base::Date start{Seconds{step.end - step_length}};
+    const base::Date start{Seconds{step.end - pace.step}};
     if (!boot || step.event == "reboot") {
-      boot.emplace(step.folder, step.end - step_length).run_until(step.end - step_length, step);
+      boot.emplace(step.folder, step.end - pace.step).run_until(step.end - pace.step, step);
       next_review = 0;
     }
     // Rates cover a minute, so the step's last minute stands for all of it.
@@ -173,14 +179,15 @@ void replay(double step_length) {
     if (step.event == "reset") boot->reset_postgres();
     auto snapshot = boot->run_until(step.end, step);
     auto interval = model::interval_between(earlier, snapshot, start);
-    interval.length = Seconds{step_length};
+    interval.length = Seconds{pace.step};
     model::extend(history, {{start,
                              model::patch_level_of(snapshot.kernel, snapshot.processor, snapshot.vulnerabilities),
                              model::reference_from(snapshot),
                              {interval}}});
 
+    if (step.end < pace.scraped_from) continue;
     if (step.end >= next_review) {
-      next_review = step.end + review_every;
+      next_review = step.end + pace.review;
       snapshot.history.emplace();
       snapshot.history_summary = model::summary_of(history, usual_windows);
       snapshot.history_summary->recent_costs = model::recent_costs_of(history, usual_windows);
@@ -194,9 +201,9 @@ void replay(double step_length) {
 }  // namespace
 
 int main() try {
-  double step_length = 0;
-  std::cin >> step_length;
-  replay(step_length);
+  Pace pace;
+  std::cin >> pace.step >> pace.review >> pace.scraped_from;
+  replay(pace);
   return std::cin.eof() ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

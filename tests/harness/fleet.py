@@ -31,6 +31,11 @@ class MadeUpHost:
     patched_files: dict = field(default_factory=lambda: {"proc/sys/kernel/osrelease": NEW_KERNEL})
     traffic: object = lambda time: 1
     alter: object = lambda time, step: None
+    seed: int = 1
+
+    def steps(self, lasting, length):
+        noise = random.Random(self.seed)
+        return [(end, self.step_until(end, length, noise)) for end in range(length, lasting + 1, length)]
 
     def step_until(self, end, length, noise):
         is_patched = end > self.patched_at
@@ -53,21 +58,23 @@ class MadeUpHost:
         return folder / "old", folder / "new"
 
 
-def replay(program, hosts, scratch, lasting, length, start=0):
-    """Each series, in Prometheus's spelling, with its value at each time. A step that is "down" has only `up`."""
+def replay(program, hosts, scratch, lasting, length, start=0, scraped_from=0, review=3 * HOUR):
+    """Each series, in Prometheus's spelling, with its value at each time. A step that is "down" has only `up`.
+    The exporter reviews its history hourly, but most tests need not pay for that."""
     series = defaultdict(dict)
     for name, host in hosts.items():
-        folders, noise = host.folders_in(scratch / name), random.Random(1)
+        folders = host.folders_in(scratch / name)
         target = ",".join(f'{key}="{text}"' for key, text in {"job": "db", "instance": name, **host.labels}.items())
-        lines, times = [str(length)], []
-        for end in range(length, lasting + 1, length):
-            step = host.step_until(end, length, noise)
-            series[f"up{{{target}}}"][start + end] = "0" if step["event"] == "down" else "1"
-            if step["event"] != "down":
-                times.append(start + end)
+        lines, times = [f"{length} {review} {start + scraped_from}"], []
+        for end, step in host.steps(lasting, length):
+            is_up = step["event"] != "down"
+            if is_up:
                 lines.append(
                     f'{start + end} "{folders[end > host.patched_at]}" ' + " ".join(str(step[f]) for f in FIELDS)
                 )
+            if end >= scraped_from:
+                series[f"up{{{target}}}"][start + end] = str(int(is_up))
+                times += [start + end] * is_up
 
         own = defaultdict(dict)
         scrapes = subprocess.check_output([program], input="\n".join(lines), text=True).split("# EOF\n")

@@ -47,6 +47,7 @@ const patchedWithin = (time: string) =>
   `count(${item("patch.time")},1h)>0 and now()-last(${item("patch.time")})<${time}`;
 const daily = (what: string, key: string, shift = "") => `trend${what}(${item(key)},1d:now/d${shift})`;
 const [system, user] = ["cpu[system]", "cpu[user]"];
+const busy = (shift = "") => `(${daily("avg", system, shift)}+${daily("avg", user, shift)})`;
 const cycles = item("syscall.cycles");
 
 const specs: Record<string, Spec[]> = {
@@ -97,6 +98,8 @@ const specs: Record<string, Spec[]> = {
         ` and ${daily("avg", system)}>${1 + thresholds.systemTimeRise}*${daily("avg", system, "-7d")}` +
         ` and ${daily("avg", system)}*${daily("avg", user, "-7d")}` +
         `>${1 + thresholds.systemTimeRise}*${daily("avg", system, "-7d")}*${daily("avg", user)}` +
+        ` and ${busy()}>${1 + thresholds.leastBusyRise}*${busy("-7d")}` +
+        ` and ${busy()}*${daily("avg", user, "-7d")}>${1 + thresholds.leastBusyRise}*${busy("-7d")}*${daily("avg", user)}` +
         ` and changecount(${item("kernel")},9d)=0 and not (${patchedWithin("9d")})`,
     },
   ],

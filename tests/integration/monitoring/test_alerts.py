@@ -58,11 +58,11 @@ def promtool_values(values, lasting, step):
 def test_rules(replay_host, tmp_path):
     """`expected` has every alert that ever fires, each with a time when it does, its own labels, and its message."""
 
-    def run(hosts, lasting, step, expected):
+    def run(hosts, lasting, step, expected, **pace):
         """Returns the series. An alert of the whole job has "" for its host."""
         files = [DASHBOARDS / "rules.yml", DASHBOARDS / "alerts.yml"]
         named = metrics_named_in("".join(file.read_text() for file in files).replace('"', " ")) | {"up"}
-        series = replay(replay_host, hosts, tmp_path, lasting, step)
+        series = replay(replay_host, hosts, tmp_path, lasting, step, **pace)
         ever_fired = f'group by (alertname, instance) (last_over_time(ALERTS{{alertstate="firing"}}[{lasting}s]))'
         labelled = [f'alertname="{name}"' + (f',instance="{host}"' if host else "") for name, host, *_ in expected]
         samples = [{"labels": "{" + labels + "}", "value": 1} for labels in labelled]
@@ -121,6 +121,7 @@ def test_over_ten_days_only_real_changes_alert(test_rules):
         ),
         "costly-patch": MadeUpHost(patched_at=change, cost=1.4),
         "drifted": MadeUpHost(alter=scaled(change, system=1.5)),
+        "moved": MadeUpHost(alter=scaled(change, system=1.5, user=0.75)),
         "dearer-calls": MadeUpHost(call_ns=100, alter=scaled(change, call_ns=1.5)),
     }
     expected = [
@@ -158,6 +159,10 @@ def wave(cost, release, released_at):
     return patched | {f"control{n}": MadeUpHost(alter=alter) for n in range(3)}
 
 
+# The alert allows for hosts that review their histories up to an hour apart, as the exporter does.
+HOURLY = {"scraped_from": 4 * DAY, "review": HOUR}
+
+
 def ever_regressed(series):
     pattern = r'mitigation_patch_verdict{job="db",instance="(\w+)",signal="overall",verdict="regression"}'
     return {
@@ -168,18 +173,23 @@ def ever_regressed(series):
 @pytest.mark.slow
 @pytest.mark.parametrize("released_at", [4 * DAY + 6 * HOUR, 4 * DAY + 14 * HOUR])
 def test_a_release_alone_alerts_nobody(test_rules, released_at):
-    series = test_rules(wave(1, 1.3, released_at), 8 * DAY, 900, [])
+    series = test_rules(wave(1, 1.3, released_at), 8 * DAY, 900, [], **HOURLY)
     assert "patched2" in ever_regressed(series)  # which would have alerted
 
 
 @pytest.mark.slow
 def test_a_patch_that_a_release_hides_alerts_for_its_wave(test_rules):
-    message = (
-        "db: the patched hosts regressed against the others. CPU time at equal load: +12%, give or take 3 points. "
-        "System time at equal load: +12%, give or take 3 points."
-    )
+    message = "db: patched hosts regressed against the others. CPU time at equal load: +12%, give or take 3 points."
     expected = [("MitigationWaveRegression", "", 8 * DAY, {}, message)]
-    assert not ever_regressed(test_rules(wave(1.12, 0.89, 4 * DAY + 6 * HOUR), 8 * DAY, 900, expected))
+    assert not ever_regressed(test_rules(wave(1.12, 0.89, 4 * DAY + 6 * HOUR), 8 * DAY, 900, expected, **HOURLY))
+
+
+@pytest.mark.slow
+def test_a_large_cost_that_a_release_hides_alerts_within_hours(test_rules):
+    end = 4 * DAY + 15 * HOUR  # seven hours after the last patch
+    message = "db: patched hosts regressed against the others. CPU time at equal load: +25% on 3 of 3 hosts."
+    expected = [("MitigationWaveRegression", "", end, {}, message)]
+    test_rules(wave(1.25, 0.8, 4 * DAY + 6 * HOUR), end, 900, expected, **HOURLY)
 
 
 @pytest.mark.slow
@@ -191,10 +201,9 @@ def test_a_wave_is_held_against_its_own_cluster(test_rules):
         for name, host in members.items()
     }
     message = (
-        "db in eu: the patched hosts regressed against the others. CPU time at equal load: +12%, give or take 3 "
-        "points. System time at equal load: +12%, give or take 3 points."
+        "db in eu: patched hosts regressed against the others. CPU time at equal load: +12%, give or take 3 points."
     )
-    test_rules(hosts, 8 * DAY, 900, [("MitigationWaveRegression", "", 8 * DAY, {"cluster": "eu"}, message)])
+    test_rules(hosts, 8 * DAY, 900, [("MitigationWaveRegression", "", 8 * DAY, {"cluster": "eu"}, message)], **HOURLY)
 
 
 @pytest.mark.slow

@@ -98,6 +98,11 @@ def draw_answers(viewer, folder, board, series, **picked):
     return panels
 
 
+def wave_series(job, rules):
+    signal = {rule: ',signal="cpu"' for rule in ("change:ratio", "margin:ratio", "harm:ratio")}
+    return {f"job:mitigation_wave_{rule}{{{job}{signal.get(rule, '')}}}": value for rule, value in rules.items()}
+
+
 def numbers_in(text):
     return [float(number.replace(",", "")) for number in re.findall(r"(?<![\w.])[-+]?\d[\d,.]*", text)]
 
@@ -168,7 +173,12 @@ def test_tables_are_as_tall_as_what_they_usually_hold(viewer, month, board):
 
 @pytest.mark.parametrize(
     "wave, decision",
-    [((1.25, 0.25), "Hold the next wave"), ((0.05, 0.18), "Wait"), (None, "Cannot tell"), ((0, 0.01), "No harm seen")],
+    [
+        ({"change:ratio": 1.25, "margin:ratio": 0.25, "harm:ratio": 1.25}, "Hold the next wave"),
+        ({"hurt_change:ratio": 1.25, "hurt_hosts:count": 1000, "hosts_so_far:count": 1234}, "Hold the next wave"),
+        ({}, "Cannot tell"),
+        ({"hosts_so_far:count": 1234}, "No warning"),
+    ],
 )
 def test_the_answers_of_a_large_fleet_with_long_names_fit(viewer, tmp_path, wave, decision):
     series = {f"level:mitigation_hosts{part}:count{{{LONG_JOB}}}": 5678 for part in ("", "_with_figure")}
@@ -177,8 +187,7 @@ def test_the_answers_of_a_large_fleet_with_long_names_fit(viewer, tmp_path, wave
     for end, cores in zip(ENDS, (23456.78, 12345.67, 45678.89)):
         series[f"level:mitigation_overhead{end}_cores:sum{{{LONG_JOB}}}"] = cores
         series[f'instance:mitigation_overhead{end}_cores:avg30d{{{LONG_JOB},instance="{LONG_HOST}"}}'] = cores
-    for rule, value in zip(("change", "margin"), wave or ()):
-        series[f'job:mitigation_wave_{rule}:ratio{{{LONG_JOB},signal="cpu"}}'] = value
+    series |= wave_series(LONG_JOB, wave)
     for host in (f'{LONG_JOB},instance="db{number}"' for number in range(1234)):
         series[f"mitigation_patch_timestamp_seconds{{{host}}}"] = END - DAY
         series[f'mitigation_overhead_info{{{host},basis="modelled"}}'] = 1
@@ -230,7 +239,7 @@ def test_a_regression_that_traffic_hides(show):
     assert panels["What changed"].column("Change") == [f"kernel {OLD_KERNEL} to {NEW_KERNEL}"]
 
     rows = panels["Before and after"].by("Signal")
-    assert list(rows)[:3] == ["System time, %", "All CPU time, %", "Load, and its headroom"]
+    assert list(rows)[:3] == ["All CPU time, %", "System time, %", "Load, and its headroom"]
     assert list(rows["Load, and its headroom"].values())[1:4] == ["1.50 K", "1.13 K", "-25%"]
     assert (rows["System time, %"]["Plain change"], rows["System time, %"]["Verdict"]) == ("0%", "Regression")
     probe, before, after, plain, *_ = panels["Probes, which explain the verdict and do not decide it"].rows[0].values()
@@ -241,7 +250,7 @@ def test_a_regression_that_traffic_hides(show):
 def test_the_main_charts_show_what_the_verdict_says_whatever_traffic_did(show, name, verdict):
     panels, patched_at, change = show("patch", instance=name), START + HOSTS[name].patched_at, HOSTS[name].cost - 1
     assert panels["The last patch"].headline == verdict
-    assert [title for title, panel in panels.items() if panel.lines][:2] == [SYSTEM_CHART, CPU_CHART]
+    assert [title for title, panel in panels.items() if panel.lines][:2] == [CPU_CHART, SYSTEM_CHART]
     for lines in (panels[SYSTEM_CHART].lines, panels[CPU_CHART].lines):
         assert (lines["This host"][patched_at - DAY], lines["This host"][END]) == approx((0, change), abs=0.02)
         assert min(lines[VERDICT_LINE]) == patched_at
@@ -314,7 +323,7 @@ def test_a_hosts_cost_and_what_it_rests_on(show, month, name, basis):
     assert panels[SHARE].caption.endswith(basis)
     assert sum(numbers_in(" ".join(panels[PRICES].column("Part of the cost")))) == approx(100, abs=1)
     assert re.fullmatch(
-        rf"System time \+{round(100 * HOSTS[name].cost - 100)}% \(.*\)", panels["The last patch"].caption
+        rf"All CPU time \+{round(100 * HOSTS[name].cost - 100)}% \(.*\)", panels["The last patch"].caption
     )
 
     in_all = mean(panels["In all"].lines["Estimate, with its interval"].values())
@@ -418,10 +427,12 @@ def test_an_unpriced_host_has_no_figure_and_not_zero(show):
 def test_a_costly_rollout_is_on_hold(show):
     panels = show("fleet")
     assert panels["The rollout"].colour_of("Hold the next wave") == RED
-    change, low, high = estimate_in(panels["Patched against unpatched hosts"])
-    assert 0 < low < change == approx(19, abs=1) and change < high
+    hurt = panels["Patched against unpatched hosts"]
+    assert numbers_in(hurt.headline) == approx([21], abs=1) and hurt.caption.endswith("on 4 of 5 hosts")
     [job] = panels["Patched against unpatched hosts, by job"].rows
-    assert list(job.values())[:4] == ["db", "Hold", "5", "4"]  # db3's patch is too new
+    assert list(job.values())[:4] == ["db", "Hold: 4 hurt", "5", "5"]
+    change, low, high = numbers_in(job["All CPU time"])
+    assert 0 < low < change == approx(19, abs=1) and change < high  # db3's patch is too new to count here
 
     assert panels["Progress"].headline == "5 of 10"
     assert panels["Exposed hosts"].headline == "2"
@@ -449,23 +460,28 @@ def test_too_few_patched_hosts_decide_nothing(show, day, headline, progress):
     assert panels["In cores"].caption.endswith(f"last {day} days")
 
 
+CALM = {"change:ratio": 0.01, "margin:ratio": 0.03, "hosts_so_far:count": 20}
+UNCLEAR = {**CALM, "change:ratio": 0.05, "margin:ratio": 0.08}
+HARMED = {**CALM, "change:ratio": 0.04, "margin:ratio": 0.02, "harm:ratio": 0.04}
+PARTLY_HURT = {**CALM, "hurt_change:ratio": 0.25, "hurt_hosts:count": 6}
+
+
 @pytest.mark.parametrize(
-    "waves, headline, colour, change",
+    "waves, headline, change",
     [
-        ({"db": (0.01, 0.03)}, "No harm seen", GREEN, ["+1%", "(-2% to +4%)"]),
-        ({"db": (0.01, 0.03), "web": (0.05, 0.08)}, "Wait", ORANGE, ["+5%", "(-3% to +13%)"]),
-        ({"db": (0.04, 0.02), "web": (0.05, 0.08)}, "Hold the next wave", RED, ["+4%", "(+2% to +6%)"]),
+        ({"db": CALM}, "No warning", ["+1%", " (-2% to +4%)"]),
+        ({"db": CALM, "web": UNCLEAR}, "No warning", ["+5%", " (-3% to +13%)"]),
+        ({"db": HARMED, "web": UNCLEAR}, "Hold the next wave", ["+4%", " (+2% to +6%)"]),
+        ({"db": HARMED, "web": PARTLY_HURT}, "Hold the next wave", ["+25%", ", on 6 of 20 hosts"]),
     ],
 )
-def test_the_worst_job_decides(show_only, waves, headline, colour, change):
-    series = {
-        f'job:mitigation_wave_{rule}:ratio{{job="{job}",signal="cpu"}}': value
-        for job, wave in waves.items()
-        for rule, value in zip(("change", "margin"), wave)
-    }
+def test_the_worst_job_is_shown_and_none_is_green(show_only, waves, headline, change):
+    series = {name: value for job, wave in waves.items() for name, value in wave_series(f'job="{job}"', wave).items()}
     panels = show_only("fleet", series)
-    assert panels["The rollout"].headline == headline and panels["The rollout"].colour_of(headline) == colour
-    assert panels["Patched against unpatched hosts"].words == [f"All CPU time at equal load {change[1]}", change[0]]
+    warning, size = panels["The rollout"], panels["Patched against unpatched hosts"]
+    assert warning.headline == headline and size.words == [f"All CPU time at equal load{change[1]}", change[0]]
+    colours = {warning.colour_of(headline), size.colour_of(change[0])}
+    assert colours == {RED} if headline.startswith("Hold") else not colours & {RED, ORANGE, GREEN}
 
 
 def test_hosts_that_differ_only_in_cluster_stay_apart(viewer, replay_host, tmp_path):
