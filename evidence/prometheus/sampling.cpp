@@ -20,7 +20,9 @@ PrometheusApi::Matrix Sampling::of(const Query& query, Times times) const {
     const base::Seconds step = std::chrono::ceil<std::chrono::seconds>(std::max(wished, scrape_interval_));
     const auto range = std::max(step, scrapes_per_rate * scrape_interval_);
     // A rate looks back, and must not reach across the patch into another span.
-    const model::Span ends{span.from + std::ceil(range / step) * step, span.to};
+    // Nor may it end in the future, where it would spread too little work over the whole of its range.
+    const base::Date now = std::chrono::system_clock::now();
+    const model::Span ends{span.from + std::ceil(range / step) * step, std::min(span.to, now)};
     for (const auto& [labels, points] : api_.range(query(fmt::format("[{:.0f}s]", range.count())), ends, step)) {
       auto& kept = all[labels];
       for (const auto& [end, value] : points) kept.emplace_back(end - step, value);

@@ -94,10 +94,6 @@ BlockCosts Timeline::medians(Seconds least_data) const {
 
 BlockCosts Timeline::block_costs() const { return medians(least_share_of_block * block_); }
 
-std::optional<double> Timeline::newest() const {
-  return median_of_first(least_share_of_block * block_, samples_.rbegin(), samples_.rend());
-}
-
 std::optional<double> Timeline::step_over(const Span& gap, Seconds length) const {
   const auto at = [&](Date date) { return std::ranges::lower_bound(samples_, date, {}, &Sample::start); };
   const auto before = median_of_first(length, std::make_reverse_iterator(at(gap.from)), samples_.rend());

@@ -25,9 +25,6 @@ class Timeline {
   // Leaves out the blocks that have too little data.
   [[nodiscard]] BlockCosts block_costs() const;
 
-  // The median of the newest data, of which it takes as little as a block needs.
-  [[nodiscard]] std::optional<double> newest() const;
-
   // The change from the last `length` of data before the gap to the first `length` after it.
   [[nodiscard]] std::optional<double> step_over(const Span& gap, Seconds length) const;
 

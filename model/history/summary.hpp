@@ -4,7 +4,7 @@
 
 #include "model/comparison/report.hpp"
 #include "model/history/epoch.hpp"
-#include "model/rollout/recent_costs.hpp"
+#include "model/steps/recent_costs.hpp"
 
 namespace model {
 

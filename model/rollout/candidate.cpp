@@ -14,6 +14,8 @@ namespace {
 constexpr double longest_rollout = 3;
 constexpr double longest_past = 3;
 constexpr double blocks_with_fine_bins = 2;
+constexpr double most_grid_bins = 20000;
+constexpr Seconds latest_is_within = std::chrono::days{1};
 constexpr double least_share_of_controls = 0.2;
 
 using Members = std::vector<FleetHost*>;
@@ -215,12 +217,14 @@ Grid grid_for(const Members& hosts, const Span& patches, std::optional<Date> lat
   for (const auto* host : hosts) {
     if (host->patch && host->patch->baseline) begun = std::min(begun, host->patch->baseline->to);
   }
+  Span span{std::max(begun, patches.to - 2 * longest_rollout * settings.after) - longest_past * settings.before,
+            patches.to + settings.settle + settings.after};
+  if (latest) span.to = std::min(span.to, std::max(*latest, patches.to) + latest_is_within);
   // Only the first days need the finest bins, and coarser ones halve what must be read.
   const bool is_young = !latest || *latest - patches.from < blocks_with_fine_bins * settings.block();
-  const auto bin = (is_young ? 1 : 2) * settings.bin();
+  const auto bin = std::max((is_young ? 1 : 2) * settings.bin(), span.length() / most_grid_bins);
   const auto edge = [&](Date date) { return Date{std::floor(date.time_since_epoch() / bin) * bin}; };
-  const auto from = std::max(begun, patches.to - 2 * longest_rollout * settings.after) - longest_past * settings.before;
-  return {{edge(from), edge(patches.to + settings.settle + settings.after) + bin}, bin};
+  return {{edge(span.from), edge(span.to) + bin}, bin};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace {
 constexpr double least_added_by_system_time = 0.02;
 // These looks come on top of the main one, and get a smaller part of the chance of a false hold.
 constexpr double further_tests = 4;
+constexpr double largest_step = 10;  // keeps its exponential finite
 
 std::size_t compared_in(const Strata& strata) {
   std::size_t count = 0;
@@ -49,7 +50,7 @@ class CostJudge {
     const auto& strata = strata_.at(leading);
     const auto whole = effect_in(strata, {}, pace_);
     if (whole && limits_.holds(*whole, tests_)) outcome_.reasons[Reason::costly];
-    if (const auto hurt = whole ? find_hurt(strata, limits_, pace_) : std::nullopt) add_hurt(*hurt, strata);
+    if (const auto hurt = find_hurt(strata, limits_, pace_)) add_hurt(*hurt, strata);
     for (const auto& [series, of_signal] : strata_) add_signal(series, of_signal);
     if (!whole) return std::move(outcome_);
 
@@ -89,6 +90,26 @@ class CostJudge {
     outcome_.hurt = std::move(found);
   }
 
+  // A noisy kind of host has next to no weight in the mean. This is the mean if that kind pays all that it might.
+  [[nodiscard]] double highest_by_one_kind(const Strata& strata, const Effect& whole) const {
+    std::map<std::pair<HostLabels, Basis>, std::set<const FleetHost*>> kinds;
+    for (const auto& stratum : strata) {
+      for (const auto& one : stratum.patched) kinds[{one.host->kind(), stratum.recipe.basis}].insert(one.host);
+    }
+    const double mean = std::expm1(whole.value);
+    double highest = mean;
+    for (const auto& kind : kinds) {
+      if (kinds.size() == 1 || kind.second.size() < Fleet::fewest_hosts || !hurt_.empty()) continue;
+      const auto is_of_kind = [&](const FleetHost& host) { return kind.second.contains(&host); };
+      const auto part = effect_in(strata, {.patched = is_of_kind}, pace_);
+      if (!part) continue;
+      const double share = static_cast<double>(part->net.size()) / static_cast<double>(compared_in(strata));
+      const double most = std::min(part->value + part->margin(Limits::chance_at_a_look), largest_step);
+      highest = std::max(highest, std::lerp(mean, std::expm1(most), share));
+    }
+    return highest;
+  }
+
   void add_signal(Series series, const Strata& strata) {
     if (strata.empty()) return;
     auto& signal = outcome_.signals[series] = {.compared = compared_in(strata)};
@@ -97,6 +118,7 @@ class CostJudge {
     const auto hurt = hurt_.empty() ? std::nullopt : effect_on(strata, true);
     if (const auto rest = hurt ? effect_on(strata, false) : std::nullopt) effect = mean_of_parts(*effect, *hurt, *rest);
     signal.change = Limits::change_of(*effect);
+    if (signal.change) signal.change->high = std::max(signal.change->high, highest_by_one_kind(strata, *effect));
     if (effect->shared && signal.change) {
       signal.shared = std::expm1(*effect->shared);
       signal.own = std::expm1(*effect->shared + effect->value);

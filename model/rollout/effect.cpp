@@ -8,7 +8,7 @@ namespace model::gate {
 namespace {
 
 // We judge that cold caches may add this share just after a reboot.
-constexpr double cold_cost = 0.4;
+constexpr double cold_cost = 0.3;
 // A cost that is seen to fade is taken to go on fading, with a time constant of up to so many of the usual ones.
 constexpr double slowest_fade = 3;
 constexpr double errors_of_a_fade = 1.5;

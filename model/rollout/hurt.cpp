@@ -8,6 +8,7 @@ namespace {
 // Leaps are likelier to come together than a binomial count allows, and the gate is asked many times.
 constexpr double chance_of_certain_leaps = 2e-4;
 constexpr double least_rate_of_leaps = 0.002;
+constexpr std::size_t most_labels = 200;
 constexpr double share_in_common = 0.9;
 
 using Label = std::pair<std::string, std::string>;
@@ -70,10 +71,13 @@ std::optional<Hurt> among_labels(const Strata& strata, const Hosts& all, const L
   std::erase_if(labels, [&](const auto& one) {
     return one.second.size() < Fleet::fewest_hosts || one.second.size() == all.size();
   });
-  const auto tests = static_cast<double>(labels.size()) + 1;
+  std::vector<std::pair<Label, Hosts>> commonest{labels.begin(), labels.end()};
+  std::ranges::stable_sort(commonest, std::greater{}, [](const auto& one) { return one.second.size(); });
+  commonest.resize(std::min(commonest.size(), most_labels));
+  const auto tests = static_cast<double>(commonest.size()) + 1;
   std::optional<Hurt> worst;
   const auto rank = [](const Hurt& hurt) { return std::pair{hurt.is_certain, hurt.effect.value / hurt.effect.error}; };
-  for (const auto& one : labels) {
+  for (const auto& one : commonest) {
     const HostFilter has_it = [&](const FleetHost& host) { return has_label(host, one.first); };
     const auto effect = effect_in(strata, {.patched = has_it, .controls = has_it}, pace);
     if (!effect) continue;

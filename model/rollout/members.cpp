@@ -102,8 +102,11 @@ class Accounts {
     });
     if (unlike > compared && !outcome_.has(Reason::hosts_drained)) outcome_.reasons[Reason::loads_differ];
     const auto awaited = count([](const HostOutcome& member) { return !member.is_left_out(); });
-    const bool is_unexplained = !outcome_.leading_change() && outcome_.reasons.empty();
-    if (!patched_.empty() && (awaited < Fleet::fewest_hosts || is_unexplained)) outcome_.reasons[Reason::too_few_hosts];
+    const bool has_cause = !outcome_.reasons.empty() && outcome_.reasons.begin()->first < Reason::too_few_hosts;
+    const bool lacks_figure =
+        !outcome_.leading_change() && (awaited < Fleet::fewest_hosts || !outcome_.has(Reason::too_soon));
+    if (!patched_.empty() && (patched_.size() < Fleet::fewest_hosts || (lacks_figure && !has_cause)))
+      outcome_.reasons[Reason::too_few_hosts];
   }
 
   std::vector<HostOutcome> result() {

@@ -10,7 +10,8 @@
 namespace model::gate {
 namespace {
 
-constexpr double huber_threshold = 1;  // in scales; a step this near the mean has its full weight
+constexpr double huber_threshold = 1;    // in scales; a step this near the mean has its full weight
+constexpr double dominant_weight = 1.5;  // as a multiple of the mean weight
 constexpr double precision = 1e-5;
 constexpr int most_iterations = 100;
 // The scales come from each host's past, which is worth so many hosts when it is asked how far hosts scatter now.
@@ -50,7 +51,10 @@ double mean_without_strongest(std::vector<Step> steps, double mean) {
   const auto pull = [&](const Step& step) {
     return std::clamp((step.value - mean) / step.scale, -huber_threshold, huber_threshold) / step.scale;
   };
-  steps.erase(std::ranges::max_element(steps, {}, pull));
+  const auto strongest = std::ranges::max_element(steps, {}, pull);
+  const double share_of_weight = weight_of({*strongest}) / weight_of(steps);
+  if (share_of_weight < dominant_weight / static_cast<double>(steps.size())) return mean;
+  steps.erase(strongest);
   return std::min(huber_mean(steps), mean);
 }
 

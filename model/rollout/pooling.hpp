@@ -25,7 +25,7 @@ struct Sides {
 // This is a difference in differences: the patched hosts' step, less that of their controls.
 struct Pooled {
   double value = 0;
-  double lower_value = 0;     // without the host that pulls it up most, as in a jackknife
+  double lower_value = 0;     // without the host that pulls it up most, if that host outweighs the others
   double error = 0;           // the standard error
   double controls_error = 0;  // the part of that which no number of patched hosts would lessen
   double degrees_of_freedom = 1;

@@ -27,19 +27,18 @@ HostLabels labels_of_all(const std::vector<FleetHost>& hosts) {
 
 // What harms one group, or is not known of it, is not made up for by the rest.
 void take_reasons(Outcome& whole, const Outcome& group) {
-  for (const auto& [reason, names] : group.reasons) {
-    auto& known = whole.reasons[reason];
-    std::ranges::copy_if(
-        names, std::back_inserter(known),
-        [listed = std::set(known.begin(), known.end())](const auto& name) { return !listed.contains(name); });
-  }
   if (!whole.in_the_worst_hours) whole.in_the_worst_hours = group.in_the_worst_hours;
   if (group.hurt && (!whole.hurt || (group.has(Reason::some_hosts_hurt) && !whole.has(Reason::some_hosts_hurt))))
     whole.hurt = group.hurt;
+  for (const auto& [reason, names] : group.reasons) std::ranges::copy(names, std::back_inserter(whole.reasons[reason]));
 }
 
 // A hold needs no reason to wait beside it, except for hosts that suffered in another way and for missing data.
 void conclude(Outcome& outcome, const Rollout& rollout) {
+  for (auto& [reason, names] : outcome.reasons) {
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+  }
   if (rollout.input.is_partial()) outcome.reasons[Reason::partial_data];
   if (!rollout.candidate.rivals.empty()) outcome.reasons[Reason::several_kernels];
   if (outcome.decision() == Decision::hold) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/quantile.hpp"
 
@@ -12,20 +13,23 @@ namespace {
 constexpr double least_scale_of_peers = 0.03;
 constexpr int most_windows_tried = 16;
 
-// The comparison ends where later waves have taken most of the controls. Returns why there is none, if so.
-std::optional<Omission> find_window(Window& window, const HostPatch& patch, const Panel& panel, const Pace& pace,
-                                    int now) {
-  auto since = pace.grid.inside(patch.span).within({0, now});
-  window.watched_until = since.to;
-  if (pace.settled_part_of(since).size() < Pace::fewest_bins) return Omission::too_soon;
+BinRange since_patch(const FleetHost& host, const Pace& pace, int now) {
+  return pace.grid.inside(host.patch.value().span).within({0, now});
+}
+
+// The comparison ends where later waves have taken most of the controls.
+std::optional<Window> window_of(const FleetHost& host, const Panel& panel, const Pace& pace, int now) {
+  auto since = since_patch(host, pace, now);
+  Window window{.watched_until = since.to};
   int at_first = 0;
   for (int bin = since.from; bin < since.first(pace.day).to; ++bin)
     at_first = std::max(at_first, panel.controls_in(bin));
   while (since.size() > 0 && (!panel.hours().has(since.to - 1) || 4 * panel.controls_in(since.to - 1) < at_first))
     --since.to;
   window.after = pace.settled_part_of(since);
-  if (panel.recipe().basis == Basis::own_past) window.before = pace.grid.inside(*patch.baseline).last(pace.before);
-  return window.after.size() < Pace::fewest_bins ? std::optional{Omission::no_controls} : std::nullopt;
+  if (panel.recipe().basis == Basis::own_past)
+    window.before = pace.grid.inside(host.patch.value().baseline.value()).last(pace.before);
+  return window.after.size() < Pace::fewest_bins ? std::nullopt : std::optional{window};
 }
 
 // Returns the part of the window in which the host can be a control, if that is enough.
@@ -43,9 +47,7 @@ std::optional<Window> as_control(const PanelHost& one, Window window, const Pace
 // The controls take the patched hosts' windows in turn, so that both sides have the same mix of hours.
 void add_controls(Stratum& stratum, const Panel& panel, const Pace& pace) {
   std::vector<Window> windows;
-  for (const auto& one : stratum.patched) {
-    if (one.window.after.size() >= Pace::fewest_bins) windows.push_back(one.window);
-  }
+  std::ranges::transform(stratum.patched, std::back_inserter(windows), &Measurement::window);
   std::ranges::sort(windows, {}, [](const Window& one) { return one.after.from; });
   const auto count = windows.size();
   std::size_t turn = 0;
@@ -80,33 +82,95 @@ void set_scales_of_peers(Stratum& stratum, Hours hours) {
   }
 }
 
-// Takes from `waiting` the hosts that this panel can judge.
-Stratum stratum_from(const Panel& panel, std::set<const FleetHost*>& waiting, const Pace& pace, int now) {
-  Stratum stratum{panel.recipe()};
-  const bool is_of_peers = panel.recipe().basis == Basis::peers;
-  for (const auto& one : panel.hosts()) {
-    if (!waiting.contains(one.host)) continue;
-    const auto& patch = *one.host->patch;
-    const bool has_past =
-        patch.baseline && one.host->usage.widest().count_in(pace.grid.inside(*patch.baseline)) >= pace.day;
-    if (!is_of_peers && !has_past) continue;
-    Window window;
-    if (find_window(window, patch, panel, pace, now)) continue;
-    const auto& found = stratum.patched.emplace_back(measure(one, panel, window, pace));
-    auto& course = stratum.courses[one.host] = Track{window.after.to};
-    for (int bin = pace.grid.inside(patch.span).from; bin < window.after.to; ++bin)
-      course.set(bin, one.cost[bin] - found.level_before);
+// This gives each patched host the best comparison that it can have.
+class Matcher {
+ public:
+  Matcher(const Hosts& hosts, Series series, const Candidate& candidate, const Pace& pace, int now)
+      : hosts_{hosts}, series_{series}, candidate_{candidate}, pace_{pace}, now_{now} {
+    for (const auto* host : hosts) {
+      kinds_[host->kind()].push_back(host);
+      if (host->patch && host->usage.of(series).size() > 0 &&
+          pace.settled_part_of(since_patch(*host, pace, now)).size() >= Pace::fewest_bins) {
+        waiting_.insert(host);
+      }
+    }
   }
-  add_controls(stratum, panel, pace);
-  for (const auto hours : {Hours::all, Hours::latest, Hours::busiest}) {
-    if (is_of_peers) set_scales_of_peers(stratum, hours);
+
+  // Controls of any kind can show what the hours did, but only those of a host's own kind can stand in for its past.
+  Strata run() {
+    for (const auto basis : {Basis::own_past, Basis::peers}) {
+      for (const bool has_load : {true, false}) {
+        for (const auto& [kind, members] : kinds_) try_with(members, {series_, basis, has_load});
+        if (kinds_.size() > 1 && basis == Basis::own_past) try_with(hosts_, {series_, basis, has_load});
+        give_up_on_other_loads({series_, basis, has_load});
+      }
+    }
+    return std::move(strata_);
   }
-  if (const auto steps = steps_of(stratum.controls, Hours::all); steps.size() >= Fleet::fewest_hosts) {
+
+ private:
+  [[nodiscard]] bool may_take(const FleetHost& host, Basis basis) const {
+    if (!waiting_.contains(&host)) return false;
+    const auto& baseline = host.patch.value().baseline;
+    return basis == Basis::peers ||
+           (baseline && host.usage.widest().count_in(pace_.grid.inside(*baseline)) >= pace_.day);
+  }
+
+  [[nodiscard]] bool has_controls_in(const Panel& panel, const FleetHost& host) const {
+    const auto hours = pace_.settled_part_of(since_patch(host, pace_, now_));
+    std::size_t count = 0;
+    for (const auto& one : panel.hosts()) {
+      const auto window = as_control(one, {.after = hours}, pace_);
+      if (window && one.host->usage.widest().count_in(window->after) > 0 && ++count == Fleet::fewest_hosts) return true;
+    }
+    return false;
+  }
+
+  void try_with(const Hosts& members, const PanelRecipe& recipe) {
+    const auto is_wanted = [&](const FleetHost* host) { return may_take(*host, recipe.basis); };
+    if (members.size() <= Fleet::fewest_hosts || std::ranges::none_of(members, is_wanted)) return;
+    const Panel panel{members, recipe, candidate_, pace_};
+    Stratum stratum{recipe};
+    for (const auto& one : panel.hosts()) {
+      if (!is_wanted(one.host)) continue;
+      if (recipe.has_load && has_controls_in(panel, *one.host)) with_counted_controls_.push_back(one.host);
+      const auto window = window_of(*one.host, panel, pace_, now_);
+      if (!window) continue;
+      const double level_before = stratum.patched.emplace_back(measure(one, panel, *window, pace_)).level_before;
+      auto& course = stratum.courses[one.host] = Track{window->after.to};
+      for (int bin = since_patch(*one.host, pace_, now_).from; bin < window->after.to; ++bin)
+        course.set(bin, one.cost[bin] - level_before);
+    }
+    add_controls(stratum, panel, pace_);
+    for (const auto hours : {Hours::all, Hours::latest, Hours::busiest}) {
+      if (recipe.basis == Basis::peers) set_scales_of_peers(stratum, hours);
+    }
+    const auto steps = steps_of(stratum.controls, Hours::all);
+    if (steps.size() < Fleet::fewest_hosts) return;
     stratum.shared = huber_mean(steps);
-    for (const auto& one : stratum.patched) waiting.erase(one.host);
+    for (const auto& one : stratum.patched) waiting_.erase(one.host);
+    strata_.push_back(std::move(stratum));
   }
-  return stratum;
-}
+
+  // Where the controls' own loads left their usual range, a comparison without the load would take traffic for a cost.
+  void give_up_on_other_loads(const PanelRecipe& recipe) {
+    Stratum stratum{recipe};
+    for (const auto* host : std::exchange(with_counted_controls_, {})) {
+      if (waiting_.erase(host) > 0) stratum.patched.push_back({.host = host, .omission = Omission::other_load});
+    }
+    if (!stratum.patched.empty()) strata_.push_back(std::move(stratum));
+  }
+
+  const Hosts& hosts_;
+  Series series_;
+  const Candidate& candidate_;
+  const Pace& pace_;
+  int now_;
+  std::map<HostLabels, Hosts> kinds_;
+  std::set<const FleetHost*> waiting_;
+  Hosts with_counted_controls_;
+  Strata strata_;
+};
 
 }  // namespace
 
@@ -125,33 +189,7 @@ std::optional<Step> Stratum::net_of(const Measurement& one) const {
 }
 
 Strata strata_of(const Hosts& hosts, Series series, const Candidate& candidate, const Pace& pace, int now) {
-  std::set<const FleetHost*> waiting;
-  std::map<HostLabels, Hosts> kinds;
-  for (const auto* host : hosts) {
-    kinds[host->kind()].push_back(host);
-    const bool has_time =
-        host->patch &&
-        pace.settled_part_of(pace.grid.inside(host->patch->span).within({0, now})).size() >= Pace::fewest_bins;
-    if (has_time && host->usage.of(series).size() > 0) waiting.insert(host);
-  }
-  Strata strata;
-  const auto try_with = [&](const Hosts& members, Basis basis, bool has_load) {
-    const auto is_waiting = [&](const FleetHost* host) {
-      return waiting.contains(host) && (basis == Basis::peers || host->patch->baseline);
-    };
-    if (std::ranges::none_of(members, is_waiting)) return;
-    auto stratum = stratum_from({members, {series, basis, has_load}, candidate, pace}, waiting, pace, now);
-    if (stratum.shared) strata.push_back(std::move(stratum));
-  };
-  // The best comparison that a host can have is taken. Only hosts of one kind can stand in for its own past.
-  for (const bool has_load : {true, false}) {
-    for (const auto& [kind, members] : kinds) try_with(members, Basis::own_past, has_load);
-    if (kinds.size() > 1) try_with(hosts, Basis::own_past, has_load);
-  }
-  for (const bool has_load : {true, false}) {
-    for (const auto& [kind, members] : kinds) try_with(members, Basis::peers, has_load);
-  }
-  return strata;
+  return Matcher{hosts, series, candidate, pace, now}.run();
 }
 
 }  // namespace model::gate

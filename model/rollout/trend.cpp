@@ -24,8 +24,9 @@ Trend trend_of(const Strata& strata, const HostFilter& is_wanted, const Pace& pa
     for (const auto& stratum : strata) {
       for (const auto& one : stratum.patched) {
         const auto net = stratum.net_of(one);
-        const auto cost = stratum.courses.at(one.host).median_in({from, from + length});
-        if (net && cost && is_wanted(*one.host)) steps.push_back({*cost - stratum.shared.value(), net->scale});
+        if (!net || !is_wanted(*one.host)) continue;
+        if (const auto cost = stratum.courses.at(one.host).median_in({from, from + length}))
+          steps.push_back({*cost - stratum.shared.value(), net->scale});
       }
     }
     if (!steps.empty()) trend.changes[pace.grid.start_of(from)] = std::expm1(huber_mean(steps));

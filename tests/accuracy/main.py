@@ -11,6 +11,7 @@ import real_cpu
 import reboots
 import verdicts
 from boot_flags import boot_flags
+from gate import gate
 from published_forecasts import published_forecasts
 from same_kernel import same_kernel
 from support import ROOT
@@ -41,7 +42,8 @@ arguments = parser.parse_args()
 if arguments.traces:
     folder = Path(os.environ.get("CALLED_FROM", "."), arguments.traces)
     PARTS["traces"] = lambda build, _scratch: verdicts.traces(build, folder)
-chosen = arguments.parts or (["traces"] if arguments.traces else PARTS)
+    PARTS["gate"] = lambda build, _scratch: gate(build, folder)
+chosen = arguments.parts or (["traces", "gate"] if arguments.traces else PARTS)
 if unknown := set(chosen) - set(PARTS):
     parser.error(f"unknown part {unknown.pop()}")
 

@@ -1,4 +1,4 @@
-"""How often `report` and `rollout` give a verdict where nothing happened, and catch a cost that was put in."""
+"""How often `report` gives a verdict where nothing happened, and catches a cost that was put in."""
 import csv
 import gzip
 import json
@@ -8,14 +8,12 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
-from functools import partial
 
 from simulation import DAY, fleet_lines, simulate_fleet
 from table import Table
 
 CPU_COLUMNS = ("system", "user", "cpu")
 DATES_FOR_EACH_SERVER = 10
-WAVES = 100
 
 
 def judge(build, command, lines, *flags):
@@ -54,16 +52,8 @@ def simulated(build, _scratch):
     def one_host(seed, cost):
         return judge(build, "report", fleet_lines(simulate_fleet(random.Random(seed), 1, 1, cost, days_before=42)))
 
-    def wave(seed, cost):
-        return judge(
-            build, "rollout", fleet_lines(simulate_fleet(random.Random(seed), 24, 6, cost, (1, 1.15)[seed % 2]))
-        )
-
     table = scores_table("Simulated hosts that wander and step")
-    return table, [
-        add_scores(table, "One host", one_host, 200, 1.25),
-        add_scores(table, "6 patched hosts of 24", wave, WAVES, 1.1),
-    ]
+    return table, [add_scores(table, "One host", one_host, 200, 1.25)]
 
 
 def seconds_in(text):
@@ -96,14 +86,22 @@ def with_patch(rows, start, end, patched_at, cost, released_at=math.inf):
             yield {**row, **dearer, "kernel": f"pretend-{int(is_patched)}"}
 
 
-def traces(build, folder):
+def read_traces(folder):
     """The folder has a file for each server, from a time when none had a patch."""
     servers = {path.name: read_trace(path) for path in sorted([*folder.glob("*.csv"), *folder.glob("*.csv.gz")])}
     if not servers:
         sys.exit(f"{folder} has no .csv or .csv.gz file")
-    names = list(servers)
-    columns = [name for name in ("time", *CPU_COLUMNS, "tps") if all(name in rows[0] for rows in servers.values())]
-    columns.append("kernel")
+    return servers
+
+
+def columns_of(servers):
+    shared = [name for name in ("time", *CPU_COLUMNS, "tps") if all(name in rows[0] for rows in servers.values())]
+    return [*shared, "kernel"]
+
+
+def traces(build, folder):
+    servers = read_traces(folder)
+    names, columns = list(servers), columns_of(servers)
 
     def some_date(noise, rows):
         return noise.choice(range(rows[0]["time"] + 30 * DAY, rows[-1]["time"] - 17 * DAY, 1800))
@@ -114,22 +112,5 @@ def traces(build, folder):
         rows = with_patch(servers[name], 0, at + 16 * DAY, at, cost)
         return judge(build, "report", fleet_lines([("server", rows)], columns))
 
-    def wave(seed, cost, hosts, patched):
-        noise = random.Random(seed)
-        chosen = noise.sample(names, hosts)
-        first = some_date(noise, servers[chosen[0]])
-        dates = [first + noise.randrange(96) * 1800 if index < patched else math.inf for index in range(hosts)]
-        release = first + DAY if seed % 2 else math.inf
-        fleet = [
-            (f"server{index}", with_patch(servers[name], first - 28 * DAY, first + 18 * DAY, at, cost, release))
-            for index, (name, at) in enumerate(zip(chosen, dates))
-        ]
-        return judge(build, "rollout", fleet_lines(fleet, columns))
-
     table = scores_table(f"Pretend patches on {len(names)} real servers")
-    found = [add_scores(table, "One host", one_host, DATES_FOR_EACH_SERVER * len(names), 1.25)]
-    for hosts, patched, cost in sorted({(len(names), len(names) // 3, 1.1), (24, 6, 1.25), (8, 3, 1.25)}):
-        if patched >= 3 and hosts <= len(names):
-            trial = partial(wave, hosts=hosts, patched=patched)
-            found.append(add_scores(table, f"{patched} patched hosts of {hosts}", trial, WAVES, cost))
-    return table, found
+    return table, [add_scores(table, "One host", one_host, DATES_FOR_EACH_SERVER * len(names), 1.25)]

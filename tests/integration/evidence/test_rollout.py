@@ -1,4 +1,5 @@
 """`rollout` from CSV files and from a real Prometheus."""
+import json
 import random
 import re
 import time
@@ -24,12 +25,12 @@ def flowing(text):
 @pytest.mark.parametrize(
     "cost, release, decision, status", [(1.15, 0.87, "hold", 3), (1, 1.15, "go", 0), (0.85, 1, "go", 0)]
 )
-def test_only_hold_stops_a_rollout(run, answer, cost, release, decision, status):
+def test_the_status_is_that_of_the_decision(run, answer, cost, release, decision, status):
     text = as_csv(made_up(cost=cost, release=release))
     done = run("rollout", "--csv=-", "--fail-on-regression", input=text)
     assert done.returncode == status
-    assert re.match(rf"The rollout that began on 2026-01-09 \S+ UTC: {decision}\n", done.stdout)
-    assert "It has 6 patched hosts and 10 controls." in done.stdout
+    assert done.stdout.startswith(f"Kernel 6.1.0-59-amd64 for db0 and 15 other hosts: {decision}\n")
+    assert "It has 6 patched hosts and 10 controls." in flowing(done.stdout)
 
     found = answer("rollout", "--csv=-", input=text)
     cpu = found["signals"]["cpu"]
@@ -40,30 +41,31 @@ def test_only_hold_stops_a_rollout(run, answer, cost, release, decision, status)
 
 
 @pytest.mark.parametrize(
-    "options, words",
+    "options, flags, reason, words",
     [
-        ({"hosts": 6}, "There are no controls"),
-        ({"hosts": 8, "patched": 2}, "Too few patched hosts"),
-        ({"hosts": 8, "patched": 4, "days_after": 2}, "It is too soon"),
-        ({"hosts": 8, "patched": 4, "days_before": 0}, "too little data from before"),
-        ({"hosts": 4, "patched": 0}, "No host's kernel changed"),
+        ({"hosts": 6}, [], "no_controls", "No host is left on the old kernel"),
+        ({"hosts": 8, "patched": 2}, [], "too_few_hosts", "Fewer than 3 patched hosts"),
+        ({"hosts": 4, "patched": 0}, [], "kernel_not_seen", "No host's kernel changed"),
+        ({}, ["--kernel=6.1.0-60-amd64"], "kernel_not_seen", "No host has run this kernel"),
+        ({"days_after": 2}, ["--compare.settle=7d"], "too_soon", "Ask again at 2026-01-11"),
     ],
 )
-def test_it_waits_and_says_why_where_it_cannot_know(run, answer, options, words):
-    text = as_csv(made_up(**options))
-    found = answer("rollout", "--csv=-", "--fail-on-regression", input=text)
-    assert (found["decision"], found["verdict"]) == ("wait", "inconclusive")
-    assert all(signal["change"] is None for signal in found["signals"].values())
+def test_a_wait_fails_closed_and_says_why(run, options, flags, reason, words):
+    text = as_csv(made_up(cost=1, **options))
+    done = run("rollout", "--csv=-", "--format=json", "--fail-on-regression", *flags, input=text)
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["decision"], found["verdict"]) == (4, "wait", "inconclusive")
+    assert reason in found["reasons"] and (found["ask_again_at"] is not None) == (reason == "too_soon")
+    assert run("rollout", "--csv=-", *flags, input=text).returncode == 0
     for form in ("text", "html"):
         assert words.replace("'", "&#39;" if form == "html" else "'") in flowing(
-            run("rollout", "--csv=-", f"--format={form}", input=text).stdout
+            run("rollout", "--csv=-", f"--format={form}", *flags, input=text).stdout
         )
 
 
 def test_a_host_with_bad_data_is_left_out_and_named(run, answer):
     hosts = made_up(hosts=22, patched=8)
     hosts["db0"][1000]["system"] = "oops"
-    hosts["db1"] = [row for row in hosts["db1"] if row["time"] > PATCHED_AT]
     hosts["db8"][5]["time"] = "noon"
     hosts["db9"][5]["tps"] = "1,2,3"
     hosts["db10"] = [{**row, "kernel": ""} for row in hosts["db10"]]
@@ -74,7 +76,6 @@ def test_a_host_with_bad_data_is_left_out_and_named(run, answer):
     reasons = {host["host"]: host["reason"] for host in found["left_out"]}
     expected = {
         "db0": 'line 1002: "oops" in "system" is not a number',
-        "db1": "too little data from before",
         "db8": '"noon" is not a time',
         "db9": "it has 8 cells",
         "db10": "its kernel is not known",
@@ -83,7 +84,7 @@ def test_a_host_with_bad_data_is_left_out_and_named(run, answer):
         "db13": "no name in it is known as CPU time",
     }
     assert reasons.keys() == expected.keys() and all(expected[host] in reasons[host] for host in expected), reasons
-    assert (found["decision"], found["patched"], found["controls"]) == ("hold", 6, 8)
+    assert (found["decision"], found["patched"], found["controls"]) == ("hold", 7, 8)
     assert "- db10: its kernel is not known." in run("rollout", "--csv=-", input=as_csv(hosts)).stdout
 
 
@@ -124,7 +125,7 @@ def test_groups_are_judged_apart_and_outside_text_stays_text(run, answer):
     page = run("rollout", "--csv=-", "--group-by=role", "--format=html", input=text).stdout
     assert not re.search(r"<script|<b>|\x1b|src=|href=|url\(|nan|inf\b", page) and "&#60;script&#62;db1" in page
     charts = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page, re.DOTALL)]
-    assert len(charts) == 4
+    assert len(charts) == 2
     for chart in charts:
         assert {"before", "after"} <= {path.get("class").split()[0] for path in chart.iter("path") if path.get("d")}
 
@@ -206,6 +207,27 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
     }.items():
         done = run("rollout", url, flag)
         assert done.returncode == 1 and cause in done.stderr
+
+
+@pytest.mark.slow
+def test_a_live_prometheus_shows_which_cpu_model_is_hurt_and_judges_new_hosts(answer, prometheus, tmp_path):
+    patched_at = int(time.time() - 3 * DAY) // 1800 * 1800
+    windows = {"patched_at": patched_at, "days_before": 4, "days_after": 3, "release": 1}
+    hosts = {f"zen-{name}": rows for name, rows in made_up(hosts=10, patched=4, cost=1.3, **windows).items()}
+    hosts |= {f"xeon-{name}": rows for name, rows in made_up(hosts=16, patched=8, cost=1, **windows).items()}
+    hosts["xeon-db0"] = [row for row in hosts["xeon-db0"] if "59" in row["kernel"]]
+    series = counters_of(hosts, 1800)
+    for host, rows in hosts.items():
+        info = f'node_cpu_info{{instance="{host}:9100",cpu="0",model_name="{host.split("-")[0]}"}}'
+        series[info] = {row["time"]: 1 for row in rows}
+    Prometheus(tmp_path).backfill(series.items())
+    found = answer("rollout", "--prometheus.url=" + prometheus("", "--storage.tsdb.retention.time=1y"))
+    assert (found["kernel"], found["reasons"]) == ("6.1.0-59-amd64", ["some_hosts_hurt"])
+    assert found["hurt"]["hosts"] == [f"zen-db{number}" for number in range(4)]
+    assert found["hurt"]["in_common"] == {"cpu_model": "zen"}
+    assert found["hurt"]["change"] == pytest.approx(0.3, abs=0.06)
+    [new] = [host for host in found["hosts"] if host["replaced"]]
+    assert new["host"] == "xeon-db0" and new["change"] == pytest.approx(0, abs=0.2)
 
 
 def test_a_serving_exporter_publishes_its_step_for_the_fleet(serve, regressed_host):

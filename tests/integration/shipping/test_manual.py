@@ -57,7 +57,7 @@ def test_the_walk_through_reaches_the_decisions_that_it_shows(binary, tmp_path):
         assert done.stderr == ""
         assert [passage for passage in shown.split("[...]\n") if passage not in done.stdout] == []
         outcomes.append((OUTCOME.search(done.stdout)[1], done.returncode))
-    assert outcomes == [("unchanged", 0), ("wait", 0), ("go", 0), ("hold", 3), ("go", 0)]
+    assert outcomes == [("wait", 4), ("go", 0), ("hold", 3), ("go", 0)]
     assert "<svg" in (tmp_path / "rollout.html").read_text()
 
 

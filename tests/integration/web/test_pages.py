@@ -241,6 +241,6 @@ def test_the_rollout(browser, run, tmp_path):
     hosts[HOSTILE] = hosts.pop("db0")
     page = run("rollout", "--csv=-", "--format=html", input="".join(fleet_lines(hosts.items()))).stdout
     (tmp_path / "rollout.html").write_text(page)
-    text = look_at(browser, (tmp_path / "rollout.html").as_uri(), "rollout", charts=4)
-    assert re.search(r"The same work takes 1\d% more CPU time on the patched hosts", text)
+    text = look_at(browser, (tmp_path / "rollout.html").as_uri(), "rollout", charts=2)
+    assert re.search(r"The patched hosts take 1\d% more CPU time than the controls", text)
     assert re.search(r"What to do\s+Hold the next wave", text) and '"db11"' in text

@@ -4,7 +4,7 @@
 
 // A go speaks for every patched host, and for one kernel.
 
-using Names = std::vector<std::string>;
+using HostNames = std::vector<std::string>;
 
 TEST_CASE_METHOD(PatchedFleet, "a hurt role is found by itself, with its hosts and its cost") {
   seed = GENERATE(1, 2, 3);
@@ -17,7 +17,7 @@ TEST_CASE_METHOD(PatchedFleet, "a hurt role is found by itself, with its hosts a
   const auto found = judge();
   REQUIRE(found.outcome.has(model::gate::Reason::some_hosts_hurt));
   const auto& hurt = found.outcome.hurt.value();
-  CHECK(hurt.names == Names{"db100", "db101", "db102"});
+  CHECK(hurt.names == HostNames{"db100", "db101", "db102"});
   CHECK(hurt.in_common == model::gate::HostLabels{{"role", "db"}});
   CHECK(hurt.change.value == Approx(0.25).margin(0.05));
   CHECK(found.outcome.leading_change().value().second.value == Approx(0.25 / 4).margin(0.025));
@@ -32,6 +32,25 @@ TEST_CASE_METHOD(PatchedFleet, "hurt hosts that no label sets apart hold the rol
   CHECK(base::name_of(outcome.decision()) == expected);
   CHECK(std::cmp_equal(outcome.hurt.value().names.size(), hurt));
   CHECK(outcome.hurt.value().in_common.empty());
+}
+
+TEST_CASE_METHOD(PatchedFleet, "two canaries are enough for a hold, though not for a go") {
+  add(2, patched(1.3));
+  add(6, {});
+  CHECK(answer() == "hold some_hosts_hurt");
+}
+
+TEST_CASE_METHOD(PatchedFleet, "steady hosts do not clear a role that is too noisy to show a cost") {
+  for (int index = 0; index < 12; ++index) {
+    Member member = index % 2 == 0 ? patched(1, "batch") : Member{.role = "batch"};
+    member.alter = [index](double days, double, double&, double& user) {
+      user *= std::exp(0.6 * std::sin(days * (1 + 0.23 * index) + index));
+    };
+    add(1, member);
+  }
+  add(8, patched(1, "web"));
+  add(8, {.role = "web"});
+  CHECK(answer() == "wait too_uncertain");
 }
 
 TEST_CASE_METHOD(PatchedFleet, "a release that reaches one role is not blamed on the patch") {
@@ -56,7 +75,7 @@ TEST_CASE_METHOD(PatchedFleet, "the survivors do not clear a patch") {
   add(6, {});
   const auto found = judge();
   CHECK(answer() == expected);
-  CHECK(found.outcome.reasons.begin()->second == Names{"db100", "db101"});
+  CHECK(found.outcome.reasons.begin()->second == HostNames{"db100", "db101"});
   CHECK_FALSE(found.ask_again_at);
 }
 

@@ -54,7 +54,7 @@ TEST_CASE_METHOD(PatchedFleet, "asked again and again, the gate answers rightly 
 }
 
 TEST_CASE_METHOD(PatchedFleet, "cold caches never cause a hold") {
-  std::tie(cold_cost, cold_hours) = GENERATE(table<double, double>({{0.4, 2}, {1, 0.5}, {0.25, 4}}));
+  std::tie(cold_cost, cold_hours) = GENERATE(table<double, double>({{0.3, 2}, {1, 0.5}, {0.25, 4}}));
   CAPTURE(cold_cost, cold_hours);
   from_day = -4;
   add(6, patched());
@@ -83,6 +83,13 @@ TEST_CASE_METHOD(PatchedFleet, "traffic does not pass for a cost, and does not h
   CHECK(base::name_of(found.outcome.decision()) == expected);
   CHECK(found.outcome.has(model::gate::Reason::loads_differ) == (expected == "wait"));
   if (expected != "wait") CHECK(cpu_change_in(found).value == Approx(cost - 1).margin(0.04));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "controls whose own load changed do not make the gate forget the load") {
+  swing = 0.2;
+  add(6, patched());
+  add(6, {.traffic = 0.4});
+  CHECK(answer() == "wait loads_differ");
 }
 
 TEST_CASE_METHOD(PatchedFleet, "with no count of work, the controls of the same hours stand in") {

@@ -1,4 +1,4 @@
-#include "model/rollout/recent_costs.hpp"
+#include "model/steps/recent_costs.hpp"
 
 #include "support/catch.hpp"
 #include "support/patched_host.hpp"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "model/rollout/daily_costs.hpp"
+#include "model/steps/daily_costs.hpp"
 
 // How one host's cost stepped across one day. Every cost is a logarithm.
 

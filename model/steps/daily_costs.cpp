@@ -1,4 +1,4 @@
-#include "model/rollout/daily_costs.hpp"
+#include "model/steps/daily_costs.hpp"
 
 #include <cmath>
 
@@ -14,7 +14,7 @@ std::vector<DailyCosts::Hour> hours_of(const Periods& periods, Series series) {
   for (const auto& bin : periods.before.bins) {
     const double cost = bin[periods.before.judged(series)].value_or(0);
     const double load = bin[periods.has_tps() ? Series::tps : Series::user].value_or(0);
-    if (cost <= 0 || load <= 0) continue;
+    if (cost <= 0 || load <= 0 || periods.is_pause(bin)) continue;
     // Flat out, the work done is the outcome and not the demand, so the cost is that of one transaction.
     const double divisor = periods.are_flat_out ? load : 1;
     hours.push_back({bin.start, std::log(load / divisor), std::log(cost / divisor)});

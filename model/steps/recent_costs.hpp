@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/history/epoch.hpp"
-#include "model/rollout/daily_costs.hpp"
+#include "model/steps/daily_costs.hpp"
 
 // What each host publishes, patched or not, so that rules can hold the patched ones against the rest.
 

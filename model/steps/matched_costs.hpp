@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/rollout/step.hpp"
+#include "model/steps/step.hpp"
 
 namespace model {
 

@@ -1,10 +1,10 @@
-#include "model/rollout/recent_costs.hpp"
+#include "model/steps/recent_costs.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "model/comparison/confounders.hpp"
-#include "model/rollout/matched_costs.hpp"
+#include "model/steps/matched_costs.hpp"
 
 namespace model {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/rollout/step.hpp"
+#include "model/steps/step.hpp"
 
 #include <algorithm>
 #include <cmath>

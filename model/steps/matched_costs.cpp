@@ -1,4 +1,4 @@
-#include "model/rollout/matched_costs.hpp"
+#include "model/steps/matched_costs.hpp"
 
 #include <algorithm>
 #include <cmath>
