@@ -34,6 +34,7 @@ void take_reasons(Outcome& whole, const Outcome& group) {
 }
 
 // A hold needs no reason to wait beside it, except for hosts that suffered in another way and for missing data.
+// While it is too soon, cold caches make every figure doubtful, which is no reason of its own.
 void conclude(Outcome& outcome, const Rollout& rollout) {
   for (auto& [reason, names] : outcome.reasons) {
     std::ranges::sort(names);
@@ -41,8 +42,9 @@ void conclude(Outcome& outcome, const Rollout& rollout) {
   }
   if (rollout.input.is_partial()) outcome.reasons[Reason::partial_data];
   if (!rollout.candidate.rivals.empty()) outcome.reasons[Reason::several_kernels];
-  if (outcome.decision() == Decision::hold) {
-    std::erase_if(outcome.reasons, [](const auto& one) { return one.first > Reason::partial_data; });
+  if (const bool is_held = outcome.decision() == Decision::hold; is_held || outcome.has(Reason::too_soon)) {
+    const auto last_told = is_held ? Reason::partial_data : Reason::too_soon;
+    std::erase_if(outcome.reasons, [&](const auto& one) { return one.first > last_told; });
     if (!outcome.has(Reason::some_hosts_hurt)) outcome.hurt.reset();
   }
   if (outcome.decision() == Decision::go) return;

@@ -102,7 +102,6 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
     case too_uncertain:
       break;
   }
-  if (rollout.outcome.has(too_soon)) return "";
   return rollout.fills_at ? "More hours may settle it, and so may a few more patched hosts."
                           : "More time will not settle it. Patch a few more hosts, and keep as many unpatched.";
 }

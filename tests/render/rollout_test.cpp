@@ -45,7 +45,7 @@ TEST_CASE_METHOD(PatchedFleet, "a wait gives the date to ask again, unless there
   SECTION("in the first hours") {
     until_day = 2.0 / 24;
     add(4, {});
-    CHECK_THAT(rollout_text(judge()), Contains("Ask again at 1970-01-01 03:00 UTC."));
+    CHECK_THAT(rollout_text(judge()), Contains("Ask again at 2026-01-09 03:00 UTC."));
   }
   SECTION("five weeks on") {
     until_day = 35;

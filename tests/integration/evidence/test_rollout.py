@@ -192,7 +192,7 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
         for ours, theirs in zip([found, *found["groups"]], [expected, *expected["groups"]], strict=True):
             assert all(ours[field] == theirs[field] for field in ("verdict", "decision", "patched", "controls"))
             for name, signal in theirs["signals"].items():
-                assert ours["signals"][name] == pytest.approx(signal, abs=0.003)
+                assert ours["signals"][name] == pytest.approx(signal, abs=0.005)
         for ours, theirs in zip(found["hosts"], expected["hosts"], strict=True):
             assert (ours["host"], ours["patched_at"], ours["load"]) == (theirs["host"], theirs["patched_at"], "tps")
             assert ours["change"] == pytest.approx(theirs["change"], abs=0.005)

@@ -180,9 +180,9 @@ TEST_CASE_METHOD(PatchedFleet, "too few hosts give no figure, and more time will
 
 TEST_CASE_METHOD(PatchedFleet, "new hosts are compared with their peers") {
   const double cost = GENERATE(1.0, 1.25);
-  add(10, {.kernels = {{0, "2"}}, .cost = cost, .role = "web", .born = 0});
-  add(10, {.role = "web", .gone = 0});
-  add(14, {.role = "web"});
+  add(16, {.kernels = {{0, "2"}}, .cost = cost, .role = "web", .born = 0});
+  add(16, {.role = "web", .gone = 0});
+  add(20, {.role = "web"});
   add(5, {.role = "db", .alter = [](double, double, double&, double& user) { user *= 3; }});
   const auto found = judge();
   CHECK(answer() == (cost > 1 ? "hold costly" : "go"));
