@@ -11,6 +11,7 @@ import real_cpu
 import reboots
 import verdicts
 from boot_flags import boot_flags
+from pool import pool
 from published_forecasts import published_forecasts
 from same_kernel import same_kernel
 from support import ROOT
@@ -28,6 +29,7 @@ PARTS = {
         real_cpu.boundary,
         real_cpu.patch,
         real_cpu.quiet,
+        pool,
         patches.epochs,
         same_kernel,
         verdicts.simulated,
