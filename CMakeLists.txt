@@ -39,7 +39,7 @@ add_subdirectory(render)
 add_subdirectory(exporter)
 add_subdirectory(systemd)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs dashboards kubernetes TYPE DOC PATTERN source EXCLUDE)
+install(DIRECTORY ansible docs dashboards kubernetes TYPE DOC PATTERN source EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -11,7 +11,7 @@ file(CHMOD "${root}/etc/default/mitigation_exporter" PERMISSIONS OWNER_READ OWNE
 
 # Other programs read the dashboards and rules, and a host may be set to install nothing in /usr/share/doc.
 file(MAKE_DIRECTORY "${root}${data}")
-foreach(folder dashboards kubernetes)
+foreach(folder ansible dashboards kubernetes)
   file(RENAME "${docs}/${folder}" "${root}${data}/${folder}")
   file(CREATE_LINK "../../${CPACK_PACKAGE_NAME}/${folder}" "${docs}/${folder}" SYMBOLIC)
 endforeach()

@@ -30,6 +30,7 @@ def test_the_files_are_in_place(machine, service):
     provider = machine.run("cat /usr/share/mitigation-exporter/dashboards/provisioning/dashboards.yml")
     machine.run(f"test -s {re.search(r'path: (.+)', provider)[1]}/host.json")
     machine.run("cd /usr/share/doc/mitigation-exporter/docs; test -s ../dashboards/rules.yml; test -s ../LICENSE")
+    machine.run("test -s /usr/share/mitigation-exporter/ansible/rollout.yml")
     machine.run("cd /usr/share; test -s man/man1/mitigation_exporter.1.gz")
     machine.run(". /usr/share/bash-completion/completions/mitigation_exporter; complete -p mitigation_exporter")
 

@@ -68,6 +68,7 @@ def test_the_manual_names_no_metric_that_does_not_exist():
         ), page
 
 
-def test_the_zabbix_template_and_the_manifests_are_installed(installed):
-    for path in [ROOT / "dashboards/zabbix/template.yaml", *ROOT.glob("kubernetes/*")]:
+def test_the_zabbix_template_the_manifests_and_the_playbook_are_installed(installed):
+    playbook = [*ROOT.glob("ansible/**/*.yml"), *ROOT.glob("ansible/*/*.py")]
+    for path in [ROOT / "dashboards/zabbix/template.yaml", *ROOT.glob("kubernetes/*"), *playbook]:
         assert (installed / "share/doc/mitigation_exporter" / path.relative_to(ROOT)).read_text() == path.read_text()
