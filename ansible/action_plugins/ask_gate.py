@@ -11,7 +11,7 @@ from ansible.utils.display import Display
 DECISIONS = {0: "go", 3: "hold", 4: "wait"}
 LONGEST_ASK_SECONDS = 1800
 FEWEST_HOSTS = 3  # The gate cannot judge fewer patched hosts.
-REASONS_OF_A_START = {"kernel_not_seen", "too_soon", "too_uncertain"}
+REASONS_OF_A_START = {"kernel_not_seen", "no_canaries", "too_few_hosts", "too_soon"}
 MOST_NAMES_SHOWN = 10
 ARGUMENTS = {
     "program": {"type": "str", "required": True},

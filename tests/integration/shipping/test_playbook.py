@@ -95,7 +95,9 @@ def fleet(tmp_path, binary):
 
 
 def test_it_waits_through_a_wait_and_a_stale_go_and_goes_on_at_a_go(fleet):
-    record(fleet.data, FIRST_AT)
+    """An earlier run stopped after one host, which is too few for the gate ever to judge."""
+    fleet.boot(["web1"], NEW)
+    record(fleet.data, FIRST_AT + HOUR, patched_at={"web1": FIRST_AT})
     fleet.start()
     fleet.wait_until_said("The gate says wait.")
     assert fleet.patched() == FIRST
