@@ -33,6 +33,8 @@ struct Periods {
   bool are_flat_out = false;   // both had no CPU time to spare, most of the time
 
   [[nodiscard]] bool has_tps() const { return load == Series::tps; }
+  // Whether a host that otherwise ran flat out had stopped, as a benchmark does around the reboot.
+  [[nodiscard]] bool is_pause(const Interval& bin) const;
 
   // After over before, of the plain means. Nothing unless both are above 0.
   [[nodiscard]] std::optional<double> ratio(Series series) const;
@@ -55,6 +57,9 @@ std::optional<Series> load_in(const Periods& periods);
 
 // As what all CPU time leaves of system time, of the server or of the host.
 void add_user_time(Intervals& bins, bool is_by_server_cpu);
+
+// System time's share of all CPU time. It is a median, because the changes too are those of the usual hours.
+std::optional<double> system_share_in(const Period& period);
 
 bool loads_overlap(const Shift& shift);
 // Whether the change in a few of the hours is so unlike that in the rest as to matter.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/history/epoch.hpp"
-#include "model/rollout/daily_costs.hpp"
+#include "model/steps/daily_costs.hpp"
 
 // What each host publishes, patched or not, so that rules can hold the patched ones against the rest.
 
@@ -17,6 +17,9 @@ struct RecentCost {
     double change = 0;
     bool is_patch = false;   // of this host's own
     bool is_steady = false;  // the days before it moved so little that a patch would show
+    // Of all CPU time at any load, where user time stands in for the load. Time that only moved from user to system
+    // looks like a cost at equal user time, but leaves this as it was.
+    std::optional<double> plain_change;
   };
   std::vector<Step> steps;
 };
