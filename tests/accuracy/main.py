@@ -12,6 +12,7 @@ import reboots
 import verdicts
 from boot_flags import boot_flags
 from gate import gate
+from pool import pool
 from published_forecasts import published_forecasts
 from same_kernel import same_kernel
 from support import ROOT
@@ -29,6 +30,7 @@ PARTS = {
         real_cpu.boundary,
         real_cpu.patch,
         real_cpu.quiet,
+        pool,
         patches.epochs,
         same_kernel,
         verdicts.simulated,
