@@ -6,7 +6,6 @@ namespace evidence {
 namespace {
 
 constexpr base::Seconds coarse_step{3600};
-constexpr base::Seconds fine_step{60};
 
 // When each of a host's levels was seen, and its labels when it was last seen.
 struct Sightings {
@@ -58,8 +57,8 @@ std::map<base::Date, model::PatchLevel> arrivals_among(const Sightings& sighting
 }
 
 // A store that has only coarse samples of old times, or that answers in part, leaves just the hour.
-void add_change(model::History& epochs, base::Date hour, const model::PatchLevel& level,
-                const Sightings& in_that_hour) {
+void add_change(model::History& epochs, base::Date hour, const model::PatchLevel& level, const Sightings& in_that_hour,
+                base::Seconds fine_step) {
   bool has_minute = false;
   for (const auto& [minute, seen] : arrivals_among(in_that_hour, fine_step)) {
     if (minute <= hour - coarse_step) continue;
@@ -72,7 +71,10 @@ void add_change(model::History& epochs, base::Date hour, const model::PatchLevel
 }  // namespace
 
 void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std::span<Host* const> batch,
-                       const std::optional<std::string>& group_by) {
+                       const Question& question) {
+  const auto& group_by = question.group_by;
+  const auto fine_step = std::min<base::Seconds>(std::chrono::ceil<std::chrono::seconds>(question.settings.bin()),
+                                                 std::chrono::minutes{1});
   const model::Span hours{std::chrono::floor<std::chrono::hours>(targets.seen().from),
                           std::chrono::ceil<std::chrono::hours>(targets.seen().to)};
   std::map<base::Date, std::map<Host*, Sightings>> by_hour;  // hosts are often patched together
@@ -83,11 +85,10 @@ void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std
     for (const auto* label : {"instance", "nodename", "domainname", "sysname"}) host->labels.erase(label);
     auto& epochs = host->epochs = {};
     for (const auto& [hour, level] : arrivals_among(sightings, coarse_step)) {
-      if (epochs.empty()) epochs.push_back({hour, level});
-      if (epochs.size() > Host::most_epochs || !epochs.back().level.differs_from(level)) continue;
+      if (epochs.size() > Host::most_epochs || (!epochs.empty() && !epochs.back().level.differs_from(level))) continue;
       if (!by_hour.contains(hour))
         by_hour[hour] = sightings_in(api, targets, batch, {hour - coarse_step, hour}, fine_step);
-      add_change(epochs, hour, level, by_hour[hour][host]);
+      add_change(epochs, hour, level, by_hour[hour][host], fine_step);
     }
   }
 }

@@ -6,6 +6,6 @@ namespace evidence {
 
 // Gives each host an epoch for each patch level in turn, to the minute, its newest labels, and its group.
 void read_patch_levels(PrometheusApi& api, const PrometheusTargets& targets, std::span<Host* const> batch,
-                       const std::optional<std::string>& group_by);
+                       const Question& question);
 
 }  // namespace evidence

@@ -24,7 +24,7 @@ class PrometheusSource : public Source {
   [[nodiscard]] std::size_t batch_size() const override { return PrometheusTargets::hosts_per_query; }
 
   void read_kernels(std::span<Host* const> batch) override {
-    read_patch_levels(api_, *targets_, batch, question_.group_by);
+    read_patch_levels(api_, *targets_, batch, question_);
     for (auto* host : batch)
       host->why_no_patch = fmt::format("{} shows no change of kernel", targets_->exporter().level);
   }

@@ -50,7 +50,15 @@ std::set<std::string> repeated_instances_in(const PrometheusApi::Matrix& matrix)
   return repeated;
 }
 
-Target target_from(const Labels& labels, const PrometheusApi::Points& scrapes,
+// Where no step of the census was scraped throughout, its counts do not tell how often the scrapes come.
+std::optional<model::Span> span_if_brief(const PrometheusApi::Matrix& counts) {
+  model::Span span{base::Date::max(), base::Date::min()};
+  for (const auto& [labels, points] : counts)
+    span = {std::min(span.from, points.front().first - census_step), std::max(span.to, points.back().first)};
+  return !counts.empty() && span.length() <= 2 * census_step ? std::optional{span} : std::nullopt;
+}
+
+Target target_from(const Labels& labels, const PrometheusApi::Points& scrapes, const PrometheusApi::Points& by_minute,
                    const PrometheusApi::Points& idle_seconds) {
   Target target{labels, {}, census_step, {idle_seconds.begin(), idle_seconds.end()}, census_step};
   for (const auto& [end, count] : scrapes) {
@@ -58,6 +66,9 @@ Target target_from(const Labels& labels, const PrometheusApi::Points& scrapes,
       target.seen.push_back({end - census_step, end});
     target.seen.back().to = end;
     target.scrape_interval = std::min(target.scrape_interval, census_step / std::max(count, 1.0));
+  }
+  for (const auto& [end, count] : by_minute) {
+    if (count > 1) target.scrape_interval = std::min(target.scrape_interval, base::Seconds{60 / count});
   }
   return target;
 }
@@ -100,15 +111,21 @@ std::vector<Target> PrometheusTargets::find_targets(PrometheusApi& api, const Qu
   if (instances.empty() && !api.label_values("__name__", series_with(""), search.for_hosts).empty())
     instances.emplace_back();
   in_batches(std::span{instances}, instances_per_census, "hosts' labels", *question.observer, [&](auto batch) {
-    const auto ask = [&](std::string_view function, const std::set<std::string>& some) {
+    const auto ask = [&](std::string_view function, const std::set<std::string>& some, const model::Span& span,
+                         base::Seconds step) {
       const auto query = fmt::format("max without (cpu, mode) ({}({}[{:.0f}s]))", function,
-                                     series_with(label_is_any_of(instance_label, some)), census_step.count());
-      return api.range(query, {search.for_their_past.from, search.for_their_past.to + census_step}, census_step);
+                                     series_with(label_is_any_of(instance_label, some)), step.count());
+      return api.range(query, {span.from, span.to + step}, step);
     };
-    const auto counts = ask("count_over_time", {batch.begin(), batch.end()});
+    const std::set<std::string> all{batch.begin(), batch.end()};
+    const auto counts = ask("count_over_time", all, search.for_their_past, census_step);
     const auto repeated = repeated_instances_in(counts);
-    auto counters = repeated.empty() ? PrometheusApi::Matrix{} : ask("max_over_time", repeated);
-    for (const auto& [labels, points] : counts) targets.push_back(target_from(labels, points, counters[labels]));
+    auto counters =
+        repeated.empty() ? PrometheusApi::Matrix{} : ask("max_over_time", repeated, search.for_their_past, census_step);
+    const auto brief = span_if_brief(counts);
+    auto by_minute = brief ? ask("count_over_time", all, *brief, std::chrono::minutes{1}) : PrometheusApi::Matrix{};
+    for (const auto& [labels, points] : counts)
+      targets.push_back(target_from(labels, points, by_minute[labels], counters[labels]));
   });
   return targets;
 }

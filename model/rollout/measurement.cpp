@@ -149,15 +149,15 @@ double doubt_of_huge_step(double step) {
 }
 
 void add_past(Measurement& found, const Meter& meter, const Track& all, const Track& busiest) {
-  double shortfall = 1;
-  const auto placebos = meter.placebos_for(found.window, shortfall);
+  const auto placebos = meter.placebos_for(found.window, found.shortfall);
   for (auto& [hours, step] : found.steps) {
     std::vector<double> steps;
     for (const auto& placebo : placebos) {
       if (const auto past = meter.step_of(hours == Hours::busiest ? busiest : all, placebo, hours))
         steps.push_back(*past);
     }
-    step.scale = std::hypot(scale_of(steps, shortfall), meter.unrest_in(found.window), doubt_of_huge_step(step.value));
+    step.scale =
+        std::hypot(scale_of(steps, found.shortfall), meter.unrest_in(found.window), doubt_of_huge_step(step.value));
     if (hours != Hours::all) continue;
     found.past.leapt = share_of(steps, [&](double past) { return is_leap({past, step.scale}); });
     found.past.fell = share_of(steps, [&](double past) { return is_leap({-past, step.scale}); });
@@ -168,7 +168,44 @@ void add_past(Measurement& found, const Meter& meter, const Track& all, const Tr
   found.past.other_load = share_of(troubles, [](const auto& one) { return one == Omission::other_load; });
 }
 
+double part_from_past(const Step& step) {
+  return std::sqrt(std::max(step.scale * step.scale - between_boots * between_boots, 0.0));
+}
+
+void add_deviations_from_past(std::vector<double>& deviations, const std::vector<Measurement>& side, Hours hours) {
+  constexpr double least_part = 0.005;
+  std::vector<Step> steps;
+  for (const auto& one : side) {
+    if (one.steps.contains(hours)) steps.push_back(one.steps.at(hours));
+  }
+  if (steps.size() < Fleet::fewest_hosts) return;
+  const double mean = huber_mean(steps);
+  const auto count = static_cast<double>(steps.size());
+  for (const auto& step : steps) {
+    deviations.push_back(std::abs(step.value - mean) / std::max(part_from_past(step), least_part) *
+                         std::sqrt(count / (count - 1)));
+  }
+}
+
 }  // namespace
+
+void calibrate_scales(std::vector<Measurement>& patched, std::vector<Measurement>& controls, Hours hours) {
+  constexpr double worth_of_the_past = 2;  // in hosts
+  std::vector<double> deviations;
+  for (const auto* side : {&patched, &controls}) add_deviations_from_past(deviations, *side, hours);
+  if (deviations.empty()) return;
+  const auto count = static_cast<double>(deviations.size());
+  const double seen = base::quantile(std::move(deviations), quantile_of_scale);
+  const double factor = std::sqrt((count * seen * seen + worth_of_the_past) / (count + worth_of_the_past));
+  for (auto* side : {&patched, &controls}) {
+    for (auto& one : *side) {
+      if (!one.steps.contains(hours)) continue;
+      auto& step = one.steps.at(hours);
+      const double least = std::pow(one.shortfall, -0.5 - growth_of_drift);
+      step.scale = std::hypot(std::clamp(factor, least, 1.0) * part_from_past(step), between_boots);
+    }
+  }
+}
 
 bool is_leap(const Step& step) { return step.value >= std::max(scales_in_a_leap * step.scale, smallest_leap); }
 

@@ -48,10 +48,15 @@ struct Measurement {
   double shared = 0;  // the step that the hours' effects made
   double fade = 0;    // how far the cost fell from the first half of the hours to the second
   PastShares past;
+  double shortfall = 1;  // its placebo windows had to be so many times shorter than its own
 };
 
 // A peer has no past, so the scales of its steps are left for its stratum to set.
 Measurement measure(const PanelHost& one, const Panel& panel, const Window& window, const Pace& pace);
+
+// Where the past is short, a scale assumes that a longer window drifts further. The hosts' own scatter may show that it
+// does not. This lowers their scales accordingly, at most to what noise without any drift would give.
+void calibrate_scales(std::vector<Measurement>& patched, std::vector<Measurement>& controls, Hours hours);
 
 // A leap is a step that is large, and far beyond the host's usual ones.
 bool is_leap(const Step& step);

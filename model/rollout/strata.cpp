@@ -143,7 +143,8 @@ class Matcher {
     }
     add_controls(stratum, panel, pace_);
     for (const auto hours : {Hours::all, Hours::latest, Hours::busiest}) {
-      if (recipe.basis == Basis::peers) set_scales_of_peers(stratum, hours);
+      recipe.basis == Basis::peers ? set_scales_of_peers(stratum, hours)
+                                   : calibrate_scales(stratum.patched, stratum.controls, hours);
     }
     const auto steps = steps_of(stratum.controls, Hours::all);
     if (steps.size() < Fleet::fewest_hosts) return;

@@ -87,9 +87,7 @@ def wave(build, folder, servers, under):
     with Exporters(hosts) as configuration, Prometheus(folder) as prometheus:
         prometheus.start(configuration)
         start = time.time()
-        servers.serve_for(3 * DAY + 10)  # Prometheus takes some seconds to find its targets.
-        # The gate dates a patch to the next full minute, which would be most of two days here.
-        servers.serve_for((57 - time.time()) % 60)
+        servers.serve_for(4 * DAY + 10)  # Prometheus takes some seconds to find its targets.
         for host in list(hosts.values())[::2]:
             host.reboot(NEW, under)
         looks = []

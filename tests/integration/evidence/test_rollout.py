@@ -230,6 +230,20 @@ def test_a_live_prometheus_shows_which_cpu_model_is_hurt_and_judges_new_hosts(an
     assert new["host"] == "xeon-db0" and new["change"] == pytest.approx(0, abs=0.2)
 
 
+@pytest.mark.slow
+def test_a_prometheus_that_is_minutes_old_can_be_judged_with_short_windows(answer, prometheus, tmp_path):
+    began = int(time.time()) // 3600 * 3600 - 3000
+    hosts = made_up(hosts=10, patched=5, cost=1.3, release=1, days_before=5, days_after=5)
+    for rows in hosts.values():
+        for number, row in enumerate(rows):
+            row["time"] = began + number
+    Prometheus(tmp_path).backfill(counters_of(hosts, 1).items())
+    url = "--prometheus.url=" + prometheus("", "--storage.tsdb.retention.time=1y")
+    found = answer("rollout", url, "--compare.before=192s", "--compare.settle=48s")
+    assert (found["decision"], found["patched"], found["controls"]) == ("hold", 5, 5)
+    assert found["signals"]["cpu"]["change"] == pytest.approx(0.3, abs=0.06)
+
+
 def test_a_serving_exporter_publishes_its_step_for_the_fleet(serve, regressed_host):
     with serve("--no-probes", *regressed_host.flags).open("/metrics") as response:
         scrape = response.read().decode()
