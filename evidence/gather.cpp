@@ -221,6 +221,14 @@ model::gate::Fleet fleet_of(std::vector<Host>& hosts, const Question& question) 
   return fleet;
 }
 
+// Returns the names that no host has. A retired host drops out of the data in time, so those are no error.
+std::vector<std::string> leave_out(std::vector<Host>& hosts, std::set<std::string> names) {
+  for (auto& host : hosts) {
+    if (names.erase(host.name) > 0) host.problem = "you left it out with --leave-out";
+  }
+  return {names.begin(), names.end()};
+}
+
 bool tells_hosts_apart(const std::string& label, const std::vector<Host>& hosts) {
   return std::ranges::any_of(hosts, [&](const Host& host) {
     return !host.problem && label_in(host.labels, label) != label_in(hosts.front().labels, label);
@@ -228,19 +236,25 @@ bool tells_hosts_apart(const std::string& label, const std::vector<Host>& hosts)
 }
 
 // Only a host that is known not to be patched can be left out without hiding a cost.
-void note_hosts_not_read(model::gate::Fleet& fleet) {
+void note_hosts_not_read(model::gate::Fleet& fleet, const Question& question) {
   std::vector<std::string> names;
+  std::string cause;
   for (const auto& host : fleet.hosts) {
-    if (host.patch ? host.usage.widest().size() == 0 : host.epochs.empty()) names.push_back(host.name);
+    const bool is_unread = host.patch ? host.usage.widest().size() == 0 : host.epochs.empty();
+    if (!is_unread || question.left_out.contains(host.name)) continue;
+    names.push_back(host.name);
+    if (cause.empty() && host.problem)
+      cause = fmt::format(" For {}, {}.", formats::in_quotes(host.name), *host.problem);
   }
   if (names.empty()) return;
-  fleet.input.gaps.push_back(
-      fmt::format("There are no usable data for {}, which may run the new kernel.", formats::quoted_list(names)));
+  fleet.input.gaps.push_back(fmt::format("There are no usable data for {}, which may run the new kernel.{}",
+                                         formats::quoted_list(names), cause));
 }
 
 model::gate::Fleet read_fleet(Source& source, const Question& question) {
   Gathering gathering{source, question};
   auto& hosts = gathering.hosts();
+  const auto unknown = leave_out(hosts, question.left_out);
   gathering.read_kernels();
   require_usable_host(hosts);
   if (std::ranges::all_of(hosts, [](const Host& host) { return all_epochs_of(host).empty(); }))
@@ -273,7 +287,10 @@ model::gate::Fleet read_fleet(Source& source, const Question& question) {
   fleet.input = input.result();
   std::erase_if(fleet.input.ignored, [&](const std::string& name) { return tells_hosts_apart(name, hosts); });
   gathering.add_sources_word(fleet.input);
-  note_hosts_not_read(fleet);
+  note_hosts_not_read(fleet, question);
+  if (!unknown.empty())
+    fleet.input.notes.push_back(
+        fmt::format("`--leave-out` names {}, which the data lack.", formats::quoted_list(unknown)));
   return fleet;
 }
 

@@ -25,6 +25,7 @@ struct Question {
   std::optional<std::string> group_by;  // a label, a tag or a column
   Observer* observer = nullptr;         // never null once a source has it
   std::optional<std::string> kernel;    // whose rollout is judged
+  std::set<std::string> left_out;       // hosts
 };
 
 struct Host {

@@ -88,6 +88,7 @@ struct Settings {
   std::optional<base::Date> patched_at;
   std::optional<std::string> group_by;
   std::optional<std::string> kernel;
+  std::set<std::string> left_out;
   evidence::CsvOptions csv;
   evidence::PrometheusOptions prometheus;
   evidence::ZabbixOptions zabbix;

@@ -147,6 +147,9 @@ void add_rollout(CLI::App& app, Settings& settings) {
   add_optional(rollout, {"--kernel", "RELEASE", "", "Judge this kernel, as uname -r names it, instead of the newest"},
                settings.kernel, as_given)
       ->excludes("--patched-at");
+  add_action(rollout, {"--leave-out", "HOST", "", "Do not count this host, as when it was retired; repeatable"},
+             [&settings](const std::string& name) { settings.left_out.insert(name); })
+      ->trigger_on_parse();
   rollout.callback([&settings] {
     settings.command = Command::rollout;
     if (settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url) {

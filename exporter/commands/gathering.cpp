@@ -56,8 +56,8 @@ auto from_source(const Settings& settings, bool is_of_fleet, const Gather& gathe
   if (settings.compare.load)
     throw base::ParseError{"--compare.load chooses among the history's sources; here the load is tps"};
   Progress progress;
-  const evidence::Question question{is_of_fleet,       settings.patched_at, settings.compare,
-                                    settings.group_by, &progress,           settings.kernel};
+  const evidence::Question question{is_of_fleet, settings.patched_at, settings.compare, settings.group_by,
+                                    &progress,   settings.kernel,     settings.left_out};
   if (settings.zabbix.url) return gather(*evidence::zabbix_source(settings.zabbix, question), question);
   if (settings.prometheus.url) return gather(*evidence::prometheus_source(settings.prometheus, question), question);
   return gather(*evidence::csv_source(settings.csv, question), question);

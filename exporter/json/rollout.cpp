@@ -47,6 +47,7 @@ Json wave_json(const model::gate::Outcome& outcome) {
           {"decision", base::name_of(outcome.decision())},
           {"reasons", reasons},
           {"hosts_by_reason", hosts_by_reason},
+          {"hours", base::name_of(outcome.hours)},
           {"hurt", hurt_json(outcome)},
           {"patched", outcome.patched},
           {"controls", outcome.controls},
@@ -75,7 +76,7 @@ Json member_json(const model::gate::HostOutcome& host) {
 }  // namespace
 
 std::string rollout_json(const model::gate::Rollout& rollout) {
-  const auto& [kernel, old_kernel, rivals, patches] = rollout.candidate;
+  const auto& [kernel, old_kernel, rivals, sought_at, patches] = rollout.candidate;
   Json document{{"kernel", text_or_null(kernel)}, {"old_kernel", text_or_null(old_kernel)}};
   document.update(wave_json(rollout.outcome));
   document.update(Json{{"began_at", patches ? Json(formats::to_rfc3339(patches->from)) : Json()},

@@ -7,7 +7,7 @@ namespace model::gate {
 
 // This says which hosts stopped reporting during the rollout, against how often hosts did so before it.
 struct Attendance {
-  // `now` is the bin at which the data end.
+  // There must be a patched host. `now` is the bin at which the data end.
   Attendance(const Hosts& hosts, Date begun, const Pace& pace, int now);
 
   Excess silent;  // patched hosts

@@ -35,7 +35,7 @@ bool is_rollback(const FleetHost& host, std::size_t epoch) {
                                 [&](const Epoch& one) { return !one.level.differs_from(host.epochs[index].level); });
   };
   const auto [from, to] = std::pair{host.kernel_in(epoch - 1), host.kernel_in(epoch)};
-  return is_earlier_in_line(to, from) || (first_seen(epoch) < first_seen(epoch - 1) && !is_earlier_in_line(from, to));
+  return is_earlier(to, from) || (first_seen(epoch) < first_seen(epoch - 1) && !is_earlier(from, to));
 }
 
 // Calls `visit` for each epoch that a patch began, where both kernels are known.
@@ -48,22 +48,26 @@ void each_patch(const Members& hosts, const Visit& visit) {
   }
 }
 
+std::map<std::string, Date> first_sightings(const Members& hosts) {
+  std::map<std::string, Date> sightings;
+  for (const auto* host : hosts) {
+    for (auto epoch = host->unnamed_epochs; epoch < host->epochs.size(); ++epoch) {
+      auto& first = sightings.try_emplace(host->kernel_in(epoch), Date::max()).first->second;
+      first = std::min(first, host->epochs[epoch].start);
+    }
+  }
+  return sightings;
+}
+
 // A kernel dates from the first patch to it. One that came only on new hosts dates from the first of those.
 std::optional<std::pair<std::string, Date>> newest_kernel(const Members& hosts) {
   std::map<std::string, Date> dates;
-  const auto keep_first = [](auto& known, const std::string& kernel, Date date) {
-    auto& first = known.try_emplace(kernel, date).first->second;
-    first = std::min(first, date);
-  };
   each_patch(hosts, [&](const FleetHost& host, std::size_t epoch) {
-    if (host.kernel_in(epoch) != host.kernel_in(epoch - 1))
-      keep_first(dates, host.kernel_in(epoch), host.epochs[epoch].start);
+    if (host.kernel_in(epoch) == host.kernel_in(epoch - 1)) return;
+    auto& first = dates.try_emplace(host.kernel_in(epoch), Date::max()).first->second;
+    first = std::min(first, host.epochs[epoch].start);
   });
-  std::map<std::string, Date> sightings;
-  for (const auto* host : hosts) {
-    for (auto epoch = host->unnamed_epochs; epoch < host->epochs.size(); ++epoch)
-      keep_first(sightings, host->kernel_in(epoch), host->epochs[epoch].start);
-  }
+  const auto sightings = first_sightings(hosts);
   if (sightings.size() < 2) return std::nullopt;
   dates.insert(sightings.begin(), sightings.end());
   std::optional<std::pair<std::string, Date>> newest;
@@ -205,6 +209,14 @@ std::vector<std::string> rivals_of(const Candidate& candidate, const Members& ho
         !is_earlier_in_line(kernel, candidate.kernel))
       rivals.insert(kernel);
   });
+  // A kernel may also come only on new hosts.
+  const auto sightings = first_sightings(hosts);
+  auto first = Date::max();
+  for (const auto& [kernel, date] : sightings) first = std::min(first, date);
+  for (const auto& [kernel, date] : sightings) {
+    const bool is_new = date > std::max(first + settings.block(), candidate.patches.value().from - settings.before);
+    if (is_new && !is_earlier_in_line(kernel, candidate.kernel)) rivals.insert(kernel);
+  }
   for (const auto* host : hosts) {
     for (std::size_t epoch = 0; host->patch && epoch <= host->patch->epoch; ++epoch)
       rivals.erase(host->kernel_in(epoch));
@@ -212,13 +224,16 @@ std::vector<std::string> rivals_of(const Candidate& candidate, const Members& ho
   return {rivals.begin(), rivals.end()};
 }
 
-Grid grid_for(const Members& hosts, const Span& patches, std::optional<Date> latest, const CompareSettings& settings) {
+Grid grid_for(const Members& hosts, const Span& patches, std::optional<Date> latest, const RolloutChoice& choice,
+              const CompareSettings& settings) {
   auto begun = patches.from;
   for (const auto* host : hosts) {
     if (host->patch && host->patch->baseline) begun = std::min(begun, host->patch->baseline->to);
   }
   Span span{std::max(begun, patches.to - 2 * longest_rollout * settings.after) - longest_past * settings.before,
             patches.to + settings.settle + settings.after};
+  // Hosts may be lost after their windows have filled, which matters unless the question is about the past.
+  if (!choice.begun) span.to = std::max(span.to, patches.to + longest_rollout * settings.after);
   if (latest) span.to = std::min(span.to, std::max(*latest, patches.to) + latest_is_within);
   // Only the first days need the finest bins, and coarser ones halve what must be read.
   const bool is_young = !latest || *latest - patches.from < blocks_with_fine_bins * settings.block();
@@ -241,6 +256,7 @@ void find_rollout(Fleet& fleet, const RolloutChoice& choice, std::optional<Date>
   if (!is_on_patch)
     is_on_patch = choice.begun ? patch_begun_at(*choice.begun, hosts, settings) : newest_patch(hosts, settings);
   if (!is_on_patch) return;
+  candidate.sought_at = choice.begun;
 
   Counts reached;
   for (auto* host : hosts) {
@@ -255,7 +271,7 @@ void find_rollout(Fleet& fleet, const RolloutChoice& choice, std::optional<Date>
   candidate.kernel = commonest_of(reached);
   candidate.old_kernel = choose_baselines(hosts, is_on_patch, settings);
   if (!choice.kernel && !choice.begun) candidate.rivals = rivals_of(candidate, hosts, settings);
-  fleet.grid = grid_for(hosts, *candidate.patches, latest, settings);
+  fleet.grid = grid_for(hosts, *candidate.patches, latest, choice, settings);
 }
 
 }  // namespace model::gate

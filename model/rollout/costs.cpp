@@ -8,15 +8,13 @@ namespace {
 // A rise in system time alone must add this much to the busy CPU time.
 constexpr double least_added_by_system_time = 0.02;
 // These looks come on top of the main one, and get a smaller part of the chance of a false hold.
-constexpr double further_tests = 4;
+constexpr double further_tests = 20;
+constexpr double further_doubts = 3;
 constexpr double largest_step = 10;  // keeps its exponential finite
 
 std::size_t compared_in(const Strata& strata) {
   std::size_t count = 0;
-  for (const auto& stratum : strata) {
-    count += static_cast<std::size_t>(
-        std::ranges::count_if(stratum.patched, [](const Measurement& one) { return one.steps.contains(Hours::all); }));
-  }
+  for (const auto& stratum : strata) count += steps_of(stratum.patched).size();
   return count;
 }
 
@@ -42,24 +40,20 @@ Effect mean_of_parts(Effect whole, const Effect& hurt, const Effect& rest) {
 
 class CostJudge {
  public:
-  CostJudge(const StrataBySignal& strata, const Limits& limits, const Pace& pace, double tests)
-      : strata_{strata}, limits_{limits}, pace_{pace}, tests_{tests} {}
+  CostJudge(const StrataBySignal& strata, const Limits& limits, const Pace& pace)
+      : strata_{strata}, limits_{limits}, pace_{pace} {}
 
   Outcome run() {
     const auto leading = compared_in(strata_.at(Series::cpu)) > 0 ? Series::cpu : Series::system;
     const auto& strata = strata_.at(leading);
     const auto whole = effect_in(strata, {}, pace_);
-    if (whole && limits_.holds(*whole, tests_)) outcome_.reasons[Reason::costly];
+    if (whole && limits_.holds(*whole)) outcome_.reasons[Reason::costly];
     if (const auto hurt = find_hurt(strata, limits_, pace_)) add_hurt(*hurt, strata);
     for (const auto& [series, of_signal] : strata_) add_signal(series, of_signal);
     if (!whole) return std::move(outcome_);
 
     if (leading == Series::system) outcome_.reasons[Reason::only_system_time];
-    if (leading == Series::cpu) {
-      weigh_system_time();
-      add_hours(Hours::latest, Reason::costly_of_late);
-      add_hours(Hours::busiest, Reason::costly_when_busy);
-    }
+    if (leading == Series::cpu) weigh_system_time();
     const auto& change = outcome_.signals.at(leading).change;
     if (!change || change->high >= limits_.ruled_out) outcome_.reasons[Reason::too_uncertain];
     return std::move(outcome_);
@@ -141,7 +135,7 @@ class CostJudge {
     const bool counts = added >= least_added_by_system_time && added <= all->high;
     if (!counts && outcome_.decision() != Decision::hold) system->second.verdict = Verdict::inconclusive;
     const auto effect = effect_in(strata_.at(Series::system), {}, pace_);
-    if (counts && all->value >= limits_.ruled_out / 2 && limits_.holds(*effect, tests_ * 2) &&
+    if (counts && all->value >= limits_.ruled_out / 2 && limits_.holds(*effect, 2) &&
         outcome_.decision() != Decision::hold) {
       outcome_.reasons[Reason::costly];
     }
@@ -162,27 +156,39 @@ class CostJudge {
     return all > 0 ? system / all : 0;
   }
 
-  void add_hours(Hours hours, Reason reason) {
-    const auto effect = effect_in(strata_.at(Series::cpu), {.hours = hours}, pace_);
-    if (!effect || outcome_.decision() == Decision::hold) return;
-    const bool is_held = limits_.holds(*effect, tests_ * further_tests);
-    if (!is_held && !limits_.is_suspect(*effect)) return;
-    outcome_.reasons[is_held ? reason : Reason::too_uncertain];
-    outcome_.in_the_worst_hours = Limits::change_of(*effect);
-  }
-
   const StrataBySignal& strata_;
   const Limits& limits_;
   const Pace& pace_;
-  double tests_;
   std::set<const FleetHost*> hurt_;
   Outcome outcome_;
 };
 
+// The other looks are too noisy to rule a cost out on real servers. They stand in the way once they make one likely.
+void add_doubts(Outcome& usual, const Outcome& other, const Strata& strata, const Limits& limits, const Pace& pace) {
+  if (other.hurt && !usual.hurt) {
+    usual.hurt = other.hurt;
+    usual.reasons[Reason::some_hosts_suspect] = other.hurt->names;
+  }
+  const auto effect = effect_in(strata, {}, pace);
+  const double least = other.hours == Hours::total ? limits.ruled_out / 2 : limits.ruled_out;
+  if (!effect || std::expm1(effect->value) < least || !limits.is_likely(*effect)) return;
+  usual.reasons[Reason::too_uncertain];
+  if (const auto change = Limits::change_of(*effect)) usual.doubts.emplace(other.hours, *change);
+}
+
 }  // namespace
 
-Outcome judge_costs(const StrataBySignal& strata, const Limits& limits, const Pace& pace, double tests) {
-  return CostJudge{strata, limits, pace, tests}.run();
+Outcome judge_costs(const Looks& looks, const Limits& limits, const Pace& pace) {
+  auto usual = CostJudge{looks.at(Hours::usual), limits, pace}.run();
+  if (usual.decision() == Decision::hold) return usual;
+  const Limits stricter{limits.ruled_out, further_tests * limits.holding_tests, further_doubts};
+  for (const auto hours : {Hours::total, Hours::latest}) {
+    auto other = CostJudge{looks.at(hours), stricter, pace}.run();
+    other.hours = hours;
+    if (other.decision() == Decision::hold) return other;
+    add_doubts(usual, other, looks.at(hours).at(Series::cpu), stricter, pace);
+  }
+  return usual;
 }
 
 }  // namespace model::gate

@@ -5,9 +5,8 @@
 
 namespace model::gate {
 
-using StrataBySignal = std::map<Series, Strata>;
-
-// Returns the figures, and the reasons that follow from them alone. `tests` is how many groups are judged in all.
-Outcome judge_costs(const StrataBySignal& strata, const Limits& limits, const Pace& pace, double tests);
+// Returns the figures, and the reasons that follow from them alone. The figures are those of the usual hours, unless
+// another look holds the rollout.
+Outcome judge_costs(const Looks& looks, const Limits& limits, const Pace& pace);
 
 }  // namespace model::gate

@@ -21,14 +21,14 @@ class Fading {
   void add(const Stratum& stratum, const std::vector<const Measurement*>& patched) {
     std::vector<Step> controls;
     for (const auto& one : stratum.controls) {
-      if (one.steps.contains(Hours::all)) controls.push_back({one.fade, one.steps.at(Hours::all).scale});
+      if (one.step) controls.push_back({one.fade, one.step->scale});
     }
     const double shared = huber_mean(controls);
     for (const auto& one : controls) deviations_.push_back(std::abs(one.value - shared));
     for (const auto* one : patched) {
       ++patched_;
       if (one->window.after.from - pace_.grid.inside(one->host->patch->span).from >= pace_.settle) continue;
-      fades_.push_back({one->fade - shared, one->steps.at(Hours::all).scale});
+      fades_.push_back({one->fade - shared, one->step.value().scale});
       lengths_.push_back(one->window.after.size());
     }
   }
@@ -67,15 +67,15 @@ std::optional<Effect> effect_in(const Strata& strata, const Selection& selection
   std::vector<Step> colds;
   Fading fading{pace};
   for (const auto& stratum : strata) {
-    Sides sides{.controls = steps_of(stratum.controls, selection.hours, selection.controls)};
-    if (sides.controls.size() < Fleet::fewest_hosts) sides.controls = steps_of(stratum.controls, selection.hours);
+    Sides sides{.controls = steps_of(stratum.controls, selection.controls)};
+    if (sides.controls.size() < Fleet::fewest_hosts) sides.controls = steps_of(stratum.controls);
     if (sides.controls.size() < Fleet::fewest_hosts) continue;
     const double of_controls = huber_mean(sides.controls);
     std::vector<const Measurement*> chosen;
     for (const auto& one : stratum.patched) {
-      if (!one.steps.contains(selection.hours) || (selection.patched && !selection.patched(*one.host))) continue;
+      if (!one.step || (selection.patched && !selection.patched(*one.host))) continue;
       chosen.push_back(&one);
-      const double scale = sides.patched.emplace_back(one.steps.at(selection.hours)).scale;
+      const double scale = sides.patched.emplace_back(*one.step).scale;
       if (stratum.recipe.basis == Basis::own_past) shared.push_back({one.shared + of_controls, scale});
       colds.push_back({cold_allowance(one, pace), scale});
     }

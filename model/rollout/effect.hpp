@@ -7,7 +7,6 @@
 namespace model::gate {
 
 struct Selection {
-  Hours hours = Hours::all;
   HostFilter patched;   // takes all of them if it is empty
   HostFilter controls;  // is ignored where it would leave too few
   std::size_t fewest = Fleet::fewest_hosts;

@@ -3,12 +3,6 @@
 #include <boost/math/distributions/binomial.hpp>
 
 namespace model::gate {
-namespace {
-
-// This only withholds a go, so it need not be beyond doubt.
-constexpr double unlikely = 0.1;
-
-}  // namespace
 
 void Excess::add_patched(const FleetHost& host, bool has_happened, double usual) {
   if (has_happened) hosts_.push_back(&host);

@@ -10,6 +10,9 @@ namespace model::gate {
 // Real servers leap and go quiet with no patch. This asks whether more of the patched hosts did so than that explains.
 class Excess {
  public:
+  // This only withholds a go, so it need not be beyond doubt.
+  static constexpr double unlikely = 0.1;
+
   // `usual` is the share of the host's own past in which it happened.
   void add_patched(const FleetHost& host, bool has_happened, double usual);
   void add_control(bool has_happened);

@@ -43,6 +43,7 @@ struct Candidate {
   std::string kernel;               // empty where it is not known
   std::string old_kernel;           // most of the patched hosts are compared with this one
   std::vector<std::string> rivals;  // other kernels that are being rolled out at the same time
+  std::optional<Date> sought_at;    // the user said that the rollout began then
   std::optional<Span> patches;      // from the first patched host to the last
 };
 

@@ -58,11 +58,12 @@ std::optional<Hurt> among_leaps(const Strata& strata, const Limits& limits, cons
       if (const auto net = stratum.net_of(one)) leaps.add_control(is_leap(*net));
     }
   }
-  if (!leaps.is_unexplained()) return std::nullopt;
+  if (leaps.chance() * limits.doubting_tests >= Excess::unlikely) return std::nullopt;
   const std::set<const FleetHost*> leapt{leaps.hosts().begin(), leaps.hosts().end()};
   const auto effect =
       effect_in(strata, {.patched = [&](const FleetHost& host) { return leapt.contains(&host); }, .fewest = 1}, pace);
-  const bool is_certain = leaps.chance(least_rate_of_leaps) < chance_of_certain_leaps && limits.holds(*effect);
+  const bool is_certain =
+      leaps.chance(least_rate_of_leaps) * limits.holding_tests < chance_of_certain_leaps && limits.holds(*effect);
   return Hurt{leaps.hosts(), *effect, {}, is_certain};
 }
 
@@ -82,7 +83,8 @@ std::optional<Hurt> among_labels(const Strata& strata, const Hosts& all, const L
     const auto effect = effect_in(strata, {.patched = has_it, .controls = has_it}, pace);
     if (!effect) continue;
     const Hurt hurt{one.second, *effect, {one.first}, limits.holds(*effect, 2 * tests)};
-    if ((hurt.is_certain || limits.is_suspect(*effect, tests)) && (!worst || rank(hurt) > rank(*worst))) worst = hurt;
+    const bool is_suspect = std::expm1(effect->value) >= limits.ruled_out && limits.is_likely(*effect, tests);
+    if ((hurt.is_certain || is_suspect) && (!worst || rank(hurt) > rank(*worst))) worst = hurt;
   }
   return worst;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/rollout/excess.hpp"
 #include "model/rollout/limits.hpp"
 
 // Looks for a cost that only some of the patched hosts pay: among those that leapt, and in each value of each label.

@@ -4,6 +4,7 @@
 
 #include "model/comparison/verdict.hpp"
 #include "model/rollout/effect.hpp"
+#include "model/rollout/excess.hpp"
 
 namespace model::gate {
 
@@ -15,8 +16,10 @@ struct Limits {
   static constexpr double least_likelihood_ratio = 0.05;
 
   double ruled_out = 0;  // by a go; half of it holds
+  // So many effects are looked at, any of which would hold the rollout, or would make it wait.
+  double holding_tests = 1;
+  double doubting_tests = 1;
 
-  // `tests` is how many such effects are looked at, any of which would hold.
   [[nodiscard]] static double lowest(const Effect& effect, double tests = 1) {
     return effect.lower_value - effect.cold - effect.margin(chance_at_a_look / tests);
   }
@@ -29,12 +32,11 @@ struct Limits {
   }
 
   [[nodiscard]] bool holds(const Effect& effect, double tests = 1) const {
-    return lowest(effect, tests) > 0 && std::expm1(effect.value) >= ruled_out / 2;
+    return lowest(effect, tests * holding_tests) > 0 && std::expm1(effect.value) >= ruled_out / 2;
   }
-  // A cost that is this likely stands in the way of a go.
-  [[nodiscard]] bool is_suspect(const Effect& effect, double tests = 1) const {
-    constexpr double chance = 0.1;
-    return std::expm1(effect.value) >= ruled_out && effect.value > effect.margin(chance / tests);
+  // This is only to stand in the way of a go, so it need not be beyond doubt.
+  [[nodiscard]] bool is_likely(const Effect& effect, double tests = 1) const {
+    return effect.value > effect.margin(Excess::unlikely / (tests * doubting_tests));
   }
 };
 

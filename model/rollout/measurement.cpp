@@ -26,43 +26,50 @@ constexpr double growth_of_drift = 0.25;
 constexpr double scales_in_a_leap = 4;
 constexpr double smallest_leap = 0.08;
 
-BinRange latest_of(const BinRange& range) { return range.last(std::max(range.size() / 3, Pace::fewest_bins)); }
-
 class Meter {
  public:
-  Meter(const PanelHost& one, const Panel& panel, const Pace& pace) : one_{one}, panel_{panel}, pace_{pace} {}
-
-  // The nearest hours drift least, and the whole window scatters least, so each side is the mean of the two.
-  [[nodiscard]] std::optional<double> level_before(const Track& track, const Window& window) const {
-    if (window.before.size() == 0) return 0;
-    const auto whole = track.median_in(window.before);
-    if (!whole) return std::nullopt;
-    return std::midpoint(*whole, track.median_in(window.before.last(pace_.day)).value_or(*whole));
-  }
-
-  [[nodiscard]] std::optional<double> step_of(const Track& track, const Window& window, Hours hours) const {
-    const auto after = hours == Hours::latest ? latest_of(window.after) : window.after;
-    if (track.count_in(after) < std::max(Pace::fewest_bins, after.size() / 16)) return std::nullopt;
-    const auto before = level_before(track, window);
-    if (!before) return std::nullopt;
-    const double whole = *track.median_in(after);
-    if (after.size() <= nearest_days * pace_.day) return whole - *before;
-    return std::midpoint(whole, track.median_in(after.first(nearest_days * pace_.day)).value_or(whole)) - *before;
-  }
-
-  [[nodiscard]] Track busiest_hours() const {
-    Track track{one_.cost.size()};
-    const auto& load = one_.host->usage.load;
-    for (int bin = 0; bin < track.size(); ++bin) {
-      if (load.has(bin) && load[bin] >= one_.busy_from) track.set(bin, one_.cost[bin]);
+  Meter(const PanelHost& one, const Panel& panel, Hours hours, const Pace& pace)
+      : one_{one}, panel_{panel}, pace_{pace} {
+    if (hours != Hours::total) return;
+    const auto& used = one.host->usage.of(panel.recipe().series);
+    sums_.emplace_back();
+    for (int bin = 0; bin < one.cost.size(); ++bin) {
+      const auto [actual, expected] = sums_.back();
+      const double more = one.cost.has(bin) ? used[bin] : 0;
+      sums_.emplace_back(actual + more, expected + (more > 0 ? more * std::exp(-one.cost[bin]) : 0));
     }
-    return track;
+  }
+
+  [[nodiscard]] std::optional<double> level_in(const BinRange& range) const {
+    if (sums_.empty()) return one_.cost.median_in(range);
+    const auto& first = sums_.at(static_cast<std::size_t>(range.from));
+    const auto& last = sums_.at(static_cast<std::size_t>(range.from + range.size()));
+    if (last.first <= first.first || last.second <= first.second) return std::nullopt;
+    return std::log((last.first - first.first) / (last.second - first.second));
+  }
+
+  // The nearest hours drift least, and the whole window scatters least, so a level is the mean of the two.
+  template <typename LevelIn>
+  [[nodiscard]] std::optional<std::pair<double, double>> levels_of(const Window& window, const LevelIn& level) const {
+    const auto blend = [&](const BinRange& whole, const BinRange& near) -> std::optional<double> {
+      const auto of_whole = level(whole);
+      if (!of_whole || near.size() == whole.size()) return of_whole;
+      return std::midpoint(*of_whole, level(near).value_or(*of_whole));
+    };
+    const auto before = window.before.size() == 0 ? 0 : blend(window.before, window.before.last(pace_.day));
+    const auto after = blend(window.after, sums_.empty() ? window.after.first(nearest_days * pace_.day) : window.after);
+    return before && after ? std::optional{std::pair{*before, *after}} : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::pair<double, double>> cost_levels_of(const Window& window) const {
+    if (one_.cost.count_in(window.after) < std::max(Pace::fewest_bins, window.after.size() / 16)) return std::nullopt;
+    return levels_of(window, std::bind_front(&Meter::level_in, this));
   }
 
   [[nodiscard]] std::optional<Omission> trouble_with_load(const Window& window) const {
     if (!panel_.recipe().has_load) return std::nullopt;
     const auto& usage = one_.host->usage;
-    if (const auto load = usage.load.median_in(latest_of({window.after.from, window.watched_until}));
+    if (const auto load = usage.load.median_in(pace_.latest_of({window.after.from, window.watched_until}));
         load && *load < one_.drained_below) {
       return Omission::drained;
     }
@@ -72,8 +79,7 @@ class Meter {
         comparable += panel_.hours().has(bin) && usage.widest().has(bin) ? 1 : 0;
       return 4 * one_.cost.count_in(range) < comparable;
     };
-    const auto latest = latest_of(window.after);
-    if (is_unlike(window.after) || (latest.size() >= pace_.day && is_unlike(latest))) return Omission::other_load;
+    if (is_unlike(window.after) || is_unlike(window.after.last(pace_.day))) return Omission::other_load;
     return std::nullopt;
   }
 
@@ -101,14 +107,14 @@ class Meter {
     shortfall = std::max(placebos_in_a_row * reach / std::max(past.size(), 1), 1.0);
     const auto shortened = [&](int bins) { return static_cast<int>(bins / shortfall); };
     const int gap = shortened(window.after.from - window.before.to);
-    const int length = std::max(shortened(window.after.size()), Pace::fewest_bins);
+    const int length = std::max(shortened(window.after.size()), pace_.latest_of(window.after).size());
     const BinRange starts{past.from + std::min(pace_.day, past.size() / 3), past.to - gap - length + 1};
     std::vector<Window> placebos;
     const int count = std::min(placebo_windows, starts.size());
     for (int index = 0; index < count; ++index) {
       const int start = starts.to - 1 - index * starts.size() / count;
       const BinRange after{start + gap, start + gap + length};
-      placebos.push_back({BinRange{past.from, start}.last(window.before.size()), after, after.to});
+      placebos.push_back({BinRange{past.from, start}.last(window.before.size()), after, after, after.to});
     }
     return placebos;
   }
@@ -126,6 +132,7 @@ class Meter {
   const PanelHost& one_;
   const Panel& panel_;
   const Pace& pace_;
+  std::vector<std::pair<double, double>> sums_;  // of the actual and the expected CPU time, up to each bin
 };
 
 template <typename Items, typename Predicate>
@@ -148,36 +155,29 @@ double doubt_of_huge_step(double step) {
   return share * std::max(std::abs(step) - std::numbers::ln2, 0.0);
 }
 
-void add_past(Measurement& found, const Meter& meter, const Track& all, const Track& busiest) {
+void add_past(Measurement& found, const Meter& meter) {
   const auto placebos = meter.placebos_for(found.window, found.shortfall);
-  for (auto& [hours, step] : found.steps) {
-    std::vector<double> steps;
-    for (const auto& placebo : placebos) {
-      if (const auto past = meter.step_of(hours == Hours::busiest ? busiest : all, placebo, hours))
-        steps.push_back(*past);
-    }
-    step.scale =
-        std::hypot(scale_of(steps, found.shortfall), meter.unrest_in(found.window), doubt_of_huge_step(step.value));
-    if (hours != Hours::all) continue;
-    found.past.leapt = share_of(steps, [&](double past) { return is_leap({past, step.scale}); });
-    found.past.fell = share_of(steps, [&](double past) { return is_leap({-past, step.scale}); });
-  }
+  std::vector<double> steps;
   std::vector<std::optional<Omission>> troubles;
-  std::ranges::transform(placebos, std::back_inserter(troubles), std::bind_front(&Meter::trouble_with_load, &meter));
+  for (const auto& placebo : placebos) {
+    if (const auto levels = meter.cost_levels_of(placebo)) steps.push_back(levels->second - levels->first);
+    troubles.push_back(meter.trouble_with_load(placebo));
+  }
   found.past.drained = share_of(troubles, [](const auto& one) { return one == Omission::drained; });
   found.past.other_load = share_of(troubles, [](const auto& one) { return one == Omission::other_load; });
+  if (!found.step) return;
+  const double scale = found.step->scale = std::hypot(scale_of(steps, found.shortfall), meter.unrest_in(found.window),
+                                                      doubt_of_huge_step(found.step->value));
+  found.past.leapt = share_of(steps, [&](double past) { return is_leap({past, scale}); });
+  found.past.fell = share_of(steps, [&](double past) { return is_leap({-past, scale}); });
 }
 
 double part_from_past(const Step& step) {
   return std::sqrt(std::max(step.scale * step.scale - between_boots * between_boots, 0.0));
 }
 
-void add_deviations_from_past(std::vector<double>& deviations, const std::vector<Measurement>& side, Hours hours) {
+void add_deviations_from_past(std::vector<double>& deviations, const std::vector<Step>& steps) {
   constexpr double least_part = 0.005;
-  std::vector<Step> steps;
-  for (const auto& one : side) {
-    if (one.steps.contains(hours)) steps.push_back(one.steps.at(hours));
-  }
   if (steps.size() < Fleet::fewest_hosts) return;
   const double mean = huber_mean(steps);
   const auto count = static_cast<double>(steps.size());
@@ -189,52 +189,59 @@ void add_deviations_from_past(std::vector<double>& deviations, const std::vector
 
 }  // namespace
 
-void calibrate_scales(std::vector<Measurement>& patched, std::vector<Measurement>& controls, Hours hours) {
+std::vector<Step> steps_of(const std::vector<Measurement>& side, const HostFilter& is_wanted) {
+  std::vector<Step> steps;
+  for (const auto& one : side) {
+    if (one.step && (!is_wanted || is_wanted(*one.host))) steps.push_back(*one.step);
+  }
+  return steps;
+}
+
+void calibrate_scales(std::vector<Measurement>& patched, std::vector<Measurement>& controls) {
   constexpr double worth_of_the_past = 2;  // in hosts
   std::vector<double> deviations;
-  for (const auto* side : {&patched, &controls}) add_deviations_from_past(deviations, *side, hours);
+  for (const auto* side : {&patched, &controls}) add_deviations_from_past(deviations, steps_of(*side));
   if (deviations.empty()) return;
   const auto count = static_cast<double>(deviations.size());
   const double seen = base::quantile(std::move(deviations), quantile_of_scale);
   const double factor = std::sqrt((count * seen * seen + worth_of_the_past) / (count + worth_of_the_past));
   for (auto* side : {&patched, &controls}) {
     for (auto& one : *side) {
-      if (!one.steps.contains(hours)) continue;
-      auto& step = one.steps.at(hours);
       const double least = std::pow(one.shortfall, -0.5 - growth_of_drift);
-      step.scale = std::hypot(std::clamp(factor, least, 1.0) * part_from_past(step), between_boots);
+      if (one.step)
+        one.step->scale = std::hypot(std::clamp(factor, least, 1.0) * part_from_past(*one.step), between_boots);
     }
   }
 }
 
 bool is_leap(const Step& step) { return step.value >= std::max(scales_in_a_leap * step.scale, smallest_leap); }
 
-Measurement measure(const PanelHost& one, const Panel& panel, const Window& window, const Pace& pace) {
-  const Meter meter{one, panel, pace};
+Measurement measure(const PanelHost& one, const Panel& panel, Window window, Hours hours, const Pace& pace) {
+  if (hours == Hours::latest) window.after = window.latest;
+  const Meter meter{one, panel, hours, pace};
   Measurement found{one.host, window};
   if (one.is_flat_out || meter.is_nearly_idle(window)) {
     found.omission = one.is_flat_out ? Omission::flat_out : Omission::nearly_idle;
     return found;
   }
   found.omission = meter.trouble_with_load(window);
-  const auto step = meter.step_of(one.cost, window, Hours::all);
-  Track busiest;
-  if (step) {
-    found.steps[Hours::all] = {*step};
-    found.level_before = meter.level_before(one.cost, window).value();
-    found.shared = meter.step_of(panel.hours(), window, Hours::all).value_or(0);
-    const auto first = one.cost.median_in(window.after.first(window.after.size() / 2));
-    const auto second = one.cost.median_in(window.after.last(window.after.size() / 2));
+  const auto& usage = one.host->usage;
+  if (const auto levels = meter.cost_levels_of(window)) {
+    found.step = {levels->second - levels->first};
+    found.level_before = levels->first;
+    if (const auto shared = meter.levels_of(window, std::bind_front(&Track::median_in, &panel.hours())))
+      found.shared = shared->second - shared->first;
+    const auto first = meter.level_in(window.after.first(window.after.size() / 2));
+    const auto second = meter.level_in(window.after.last(window.after.size() / 2));
     if (first && second) found.fade = *first - *second;
   } else if (!found.omission) {
-    found.omission = Omission::no_data;
+    const bool has_work = panel.recipe().has_load && usage.load.count_in(window.after) >= Pace::fewest_bins;
+    found.omission = has_work ? Omission::other_load : Omission::no_data;
   }
-  if (step && panel.recipe().series == Series::cpu && window.after.size() >= pace.day) {
-    if (panel.recipe().has_load) busiest = meter.busiest_hours();
-    if (const auto part = meter.step_of(one.cost, window, Hours::latest)) found.steps[Hours::latest] = {*part};
-    if (const auto part = meter.step_of(busiest, window, Hours::busiest)) found.steps[Hours::busiest] = {*part};
-  }
-  if (window.before.size() > 0) add_past(found, meter, one.cost, busiest);
+  const auto before = window.before.size() > 0 ? usage.load.median_in(window.before) : 1;
+  if (const auto after = usage.load.median_in(window.after); panel.recipe().has_load && before > 0 && after > 0)
+    found.load_step = std::log(*after / *before);
+  if (window.before.size() > 0) add_past(found, meter);
   return found;
 }
 

@@ -27,7 +27,7 @@ struct HostOutcome {
 };
 
 // The hosts are of one group, and all have usage. Adds the reasons that they give to the outcome of their costs.
-std::vector<HostOutcome> account_for(const Hosts& hosts, const StrataBySignal& strata, Outcome& outcome,
-                                     const Pace& pace, int now);
+std::vector<HostOutcome> account_for(const Hosts& hosts, const Looks& looks, Outcome& outcome, const Pace& pace,
+                                     int now);
 
 }  // namespace model::gate

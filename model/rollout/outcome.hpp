@@ -14,12 +14,10 @@ constexpr auto names_of(Decision /*tag*/) {
   return std::to_array<base::Named<Decision>>({{go, "go"}, {hold, "hold"}, {wait, "wait"}});
 }
 
-// The first four hold a rollout, and the rest make it wait. They are in the order in which they are told.
+// The first two hold a rollout, and the rest make it wait. They are in the order in which they are told.
 enum class Reason {
   some_hosts_hurt,
   costly,
-  costly_of_late,
-  costly_when_busy,
   kernel_not_seen,
   rolled_back,
   hosts_lost,
@@ -40,8 +38,6 @@ constexpr auto names_of(Reason /*tag*/) {
   using enum Reason;
   return std::to_array<base::Named<Reason>>({{some_hosts_hurt, "some_hosts_hurt"},
                                              {costly, "costly"},
-                                             {costly_of_late, "costly_of_late"},
-                                             {costly_when_busy, "costly_when_busy"},
                                              {kernel_not_seen, "kernel_not_seen"},
                                              {rolled_back, "rolled_back"},
                                              {hosts_lost, "hosts_lost"},
@@ -59,7 +55,14 @@ constexpr auto names_of(Reason /*tag*/) {
                                              {too_uncertain, "too_uncertain"}});
 }
 
-constexpr bool holds(Reason reason) { return reason < Reason::kernel_not_seen; }
+constexpr bool holds(Reason reason) { return reason <= Reason::costly; }
+constexpr bool is_about_lost_hosts(Reason reason) {
+  return reason >= Reason::rolled_back && reason <= Reason::hosts_drained;
+}
+constexpr bool is_about_a_figure(Reason reason) { return reason >= Reason::some_hosts_suspect; }
+constexpr bool time_may_settle(Reason reason) {
+  return is_about_a_figure(reason) || reason == Reason::too_soon || reason == Reason::loads_differ;
+}
 
 // Each change is a ratio at equal load.
 struct RolloutSignal {
@@ -82,8 +85,9 @@ struct Outcome {
   std::map<Series, RolloutSignal> signals;
   // Each reason comes with the hosts that it is about, where it is about some.
   std::map<Reason, std::vector<std::string>> reasons;
-  std::optional<HurtHosts> hurt;             // or those that are suspected
-  std::optional<Change> in_the_worst_hours;  // where the cost is of late, or when busy
+  std::optional<HurtHosts> hurt;   // or those that are suspected
+  Hours hours = Hours::usual;      // the look that the figures are from
+  std::map<Hours, Change> doubts;  // the other looks that make a cost likely
   std::size_t patched = 0;
   std::size_t controls = 0;
 

@@ -14,8 +14,12 @@ struct Pace {
         before{on.bins_in(settings.before)},
         settle{on.bins_in(settings.settle)},
         after{on.bins_in(settings.after)},
-        until_go{std::max(settings.settle / 4, 6 * settings.bin())},
+        until_go{until_go_with(settings)},
         cold_fades_in{settings.settle / 12} {}
+
+  static Seconds until_go_with(const CompareSettings& settings) {
+    return std::max(settings.settle / 4, 6 * settings.bin());
+  }
 
   Grid grid;
   int day;  // these four count bins
@@ -27,6 +31,11 @@ struct Pace {
 
   // A host's own past must be this long, or it is compared with its peers.
   [[nodiscard]] int shortest_past() const { return 2 * day; }
+
+  // This is the end of a range, in which a harm that has only just begun would show.
+  [[nodiscard]] BinRange latest_of(const BinRange& range) const {
+    return range.last(std::max(grid.bins_in(until_go), fewest_bins));
+  }
 
   // Of the bins since a reboot, the first third is left out for cold caches, up to the whole settling time.
   [[nodiscard]] BinRange settled_part_of(const BinRange& since) const {

@@ -12,7 +12,6 @@ namespace {
 
 constexpr double flat_out_percent = 90;
 constexpr double share_when_drained = 0.5;  // of the lowest usual load
-constexpr double busiest_hours_from = 0.7;
 constexpr std::size_t most_peers_for_a_curve = 50;
 constexpr int polishes = 2;
 constexpr double least_scatter = 0.02;
@@ -54,7 +53,6 @@ class Leveller {
     }
     if (least_cost_ <= 0 || mean_of(loads) < least_tps) return;
     least_load_ = least_share_of_mean_load * mean_of(loads);
-    busy_from_ = base::quantile(loads, busiest_hours_from);
     fit_curve(pasts, day, base::median(std::move(loads)));
   }
 
@@ -62,7 +60,7 @@ class Leveller {
 
   [[nodiscard]] PanelHost level(const FleetHost& host, std::vector<BinRange> stays) const {
     const auto& used = host.usage.of(series_);
-    PanelHost one{&host, std::move(stays), Track{used.size()}, 0, busy_from_, is_flat_out_ && !curve_};
+    PanelHost one{&host, std::move(stays), Track{used.size()}, 0, is_flat_out_ && !curve_};
     if (curve_) one.drained_below = share_when_drained * std::exp(curve_->lowest_load());
     for (int bin = 0; bin < used.size() && !one.is_flat_out; ++bin) {
       if (!used.has(bin) || (curve_ && !host.usage.load.has(bin))) continue;
@@ -99,7 +97,6 @@ class Leveller {
   Series series_;
   double least_cost_ = 0;
   double least_load_ = 0;
-  double busy_from_ = 0;
   bool is_flat_out_ = false;
   bool is_usable_ = false;
   std::optional<LoadCurve> curve_;

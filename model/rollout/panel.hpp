@@ -24,7 +24,6 @@ struct PanelHost {
   std::vector<BinRange> stays;  // each is at one patch level, in which it can be a control
   Track cost;                   // unknown at a load that it cannot be compared at
   double drained_below = 0;     // a load
-  double busy_from = 0;         // a load
   bool is_flat_out = false;     // with no count of work, so that no cost can show
 };
 

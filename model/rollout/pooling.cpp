@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/binomial.hpp>
 #include <cmath>
 
 #include "base/quantile.hpp"
@@ -21,7 +22,8 @@ constexpr double least_dispersion = 0.8;
 constexpr double any_reboot = 0.004;
 // Real servers leap far more often than a normal distribution allows, so their steps are taken to follow Student's.
 constexpr double tail_degrees_of_freedom = 3;
-constexpr double student_width = 0.8;  // in scales, so that it too has 70% of the steps within one scale
+constexpr double student_width = 0.8;                // in scales, so that it too has 70% of the steps within one scale
+constexpr std::size_t most_hosts_in_a_mixture = 40;  // the steadiest, which say enough
 constexpr double highest_mean = 10;
 
 double weight_of(const std::vector<Step>& steps) {
@@ -63,16 +65,22 @@ double log_density(double deviation) {
   return -(nu + 1) / 2 * std::log1p(deviation * deviation / nu);
 }
 
-// Each host pays the cost with an even chance, and at least one does.
-double log_likelihood_of_half(const std::vector<Step>& steps, double cost) {
-  double mixed = 0;
+// Any half of the hosts is as likely to be the one that pays. The sum over all halves is an elementary symmetric
+// polynomial of the hosts' likelihood ratios.
+double log_likelihood_of_half(const std::vector<Step>& steps, double mean) {
+  const auto paying = (steps.size() + 1) / 2;
+  const double cost = std::log1p(mean * static_cast<double>(steps.size()) / static_cast<double>(paying));
+  std::vector<double> sums(paying + 1);
+  sums.front() = 1;
   double spared = 0;
   for (const auto& [value, scale] : steps) {
-    const double without = log_density(value / scale);
-    mixed += std::log((std::exp(without) + std::exp(log_density((value - cost) / scale))) / 2);
-    spared += without - std::log(2.0);
+    spared += log_density(value / scale);
+    const double ratio = std::exp(log_density((value - cost) / scale) - log_density(value / scale));
+    for (auto count = paying; count > 0; --count) sums[count] += ratio * sums[count - 1];
   }
-  return mixed + std::log1p(-std::exp(spared - mixed));
+  const auto halves =
+      boost::math::binomial_coefficient<double>(static_cast<unsigned>(steps.size()), static_cast<unsigned>(paying));
+  return spared + std::log(sums.back() / halves);
 }
 
 }  // namespace
@@ -102,6 +110,9 @@ double Pooled::margin(double chance) const {
 // This is a likelihood ratio test of a mixture, against a cost that all hosts pay alike.
 double Pooled::highest_mean_if_uneven(double least_likelihood_ratio) const {
   auto steps = net;
+  std::ranges::stable_sort(steps, {}, &Step::scale);
+  steps.resize(std::min(steps.size(), most_hosts_in_a_mixture));
+  if (steps.size() < 2) return -HUGE_VAL;
   double best = 0;
   for (auto& step : steps) {
     step.scale = std::hypot(step.scale, controls_error) * student_width;
@@ -109,8 +120,7 @@ double Pooled::highest_mean_if_uneven(double least_likelihood_ratio) const {
   }
   double highest = -HUGE_VAL;
   for (double mean = 0.01; mean < highest_mean; mean *= 1.05) {
-    if (log_likelihood_of_half(steps, std::log1p(2 * mean)) - best > std::log(least_likelihood_ratio))
-      highest = std::log1p(mean);
+    if (log_likelihood_of_half(steps, mean) - best > std::log(least_likelihood_ratio)) highest = std::log1p(mean);
   }
   return highest;
 }

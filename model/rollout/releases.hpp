@@ -6,6 +6,8 @@
 
 namespace model::gate {
 
+// A release is also earlier than one of a later series, as any 6.1 is than any 6.12.
+bool is_earlier(const std::string& release, const std::string& other);
 bool is_earlier_in_line(const std::string& release, const std::string& other);
 
 }  // namespace model::gate

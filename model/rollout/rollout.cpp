@@ -27,7 +27,7 @@ HostLabels labels_of_all(const std::vector<FleetHost>& hosts) {
 
 // What harms one group, or is not known of it, is not made up for by the rest.
 void take_reasons(Outcome& whole, const Outcome& group) {
-  if (!whole.in_the_worst_hours) whole.in_the_worst_hours = group.in_the_worst_hours;
+  whole.doubts.insert(group.doubts.begin(), group.doubts.end());
   if (group.hurt && (!whole.hurt || (group.has(Reason::some_hosts_hurt) && !whole.has(Reason::some_hosts_hurt))))
     whole.hurt = group.hurt;
   for (const auto& [reason, names] : group.reasons) std::ranges::copy(names, std::back_inserter(whole.reasons[reason]));
@@ -42,11 +42,14 @@ void conclude(Outcome& outcome, const Rollout& rollout) {
   }
   if (rollout.input.is_partial()) outcome.reasons[Reason::partial_data];
   if (!rollout.candidate.rivals.empty()) outcome.reasons[Reason::several_kernels];
-  if (const bool is_held = outcome.decision() == Decision::hold; is_held || outcome.has(Reason::too_soon)) {
-    const auto last_told = is_held ? Reason::partial_data : Reason::too_soon;
-    std::erase_if(outcome.reasons, [&](const auto& one) { return one.first > last_told; });
-    if (!outcome.has(Reason::some_hosts_hurt)) outcome.hurt.reset();
-  }
+  const bool is_held = outcome.decision() == Decision::hold;
+  const bool is_too_soon = outcome.has(Reason::too_soon);
+  std::erase_if(outcome.reasons, [&](const auto& one) {
+    const auto reason = one.first;
+    if (is_held) return !holds(reason) && !is_about_lost_hosts(reason) && reason != Reason::partial_data;
+    return is_too_soon && is_about_a_figure(reason);
+  });
+  if (!outcome.has(Reason::some_hosts_hurt) && !outcome.has(Reason::some_hosts_suspect)) outcome.hurt.reset();
   if (outcome.decision() == Decision::go) return;
   for (auto& [series, signal] : outcome.signals) signal.verdict = unless_reassuring(signal.verdict);
 }
@@ -82,9 +85,7 @@ void set_dates(Rollout& rollout, const Pace& pace, int now) {
   const auto& outcome = rollout.outcome;
   if (outcome.has(Reason::too_soon)) rollout.go_from = std::max(last_patch + pace.until_go, end + pace.grid.bin);
 
-  const auto needs_action = [](const auto& one) {
-    return one.first < Reason::too_soon && one.first != Reason::loads_differ;
-  };
+  const auto needs_action = [](const auto& one) { return !time_may_settle(one.first); };
   if (outcome.decision() != Decision::wait || !rollout.fills_at || std::ranges::any_of(outcome.reasons, needs_action))
     return;
   // A new answer tells little until the data have grown by half.
@@ -116,23 +117,25 @@ void judge(Rollout& rollout, const Hosts& usable, const Pace& pace) {
   // A group whose hosts were all gone before the rollout has nothing to be judged.
   const int begun = pace.grid.inside({Date::min(), rollout.candidate.patches.value().from}).to;
   const Limits limits{rollout.settings.min_change};
-  StrataBySignal all{{Series::system, {}}, {Series::cpu, {}}};
+  auto all = looks_at({}, rollout.candidate, pace, now);
   for (const auto& [name, hosts] : members) {
     const auto is_current = [&](auto* host) { return host->patch || host->usage.widest().extent().to >= begun; };
     if (std::ranges::none_of(hosts, is_current)) {
-      for (const auto* host : hosts) rollout.hosts.push_back(unread(*host, true));
+      for (const auto* host : hosts) rollout.hosts.push_back({.name = host->name, .omission = Omission::silent});
       continue;
     }
-    StrataBySignal strata;
-    for (const auto& [series, so_far] : all) strata[series] = strata_of(hosts, series, rollout.candidate, pace, now);
-    auto& group = rollout.groups[name] = judge_costs(strata, limits, pace, static_cast<double>(members.size()));
-    std::ranges::move(account_for(hosts, strata, group, pace, now), std::back_inserter(rollout.hosts));
-    for (auto& [series, found] : strata) std::ranges::move(found, std::back_inserter(all[series]));
+    auto looks = looks_at(hosts, rollout.candidate, pace, now);
+    auto& group = rollout.groups[name] =
+        judge_costs(looks, {limits.ruled_out, static_cast<double>(members.size())}, pace);
+    std::ranges::move(account_for(hosts, looks, group, pace, now), std::back_inserter(rollout.hosts));
+    for (auto& [hours, look] : looks) {
+      for (auto& [series, strata] : look) std::ranges::move(strata, std::back_inserter(all[hours][series]));
+    }
   }
   if (rollout.groups.size() == 1) {
     rollout.outcome = rollout.groups.begin()->second;
   } else {
-    rollout.outcome = judge_costs(all, limits, pace, 1);
+    rollout.outcome = judge_costs(all, limits, pace);
     for (const auto& [name, group] : rollout.groups) take_reasons(rollout.outcome, group);
   }
   if (rollout.groups.empty()) rollout.outcome.reasons[Reason::partial_data];
@@ -140,7 +143,7 @@ void judge(Rollout& rollout, const Hosts& usable, const Pace& pace) {
   for (auto& [name, group] : rollout.groups) conclude(group, rollout);
   note_unpatched_hosts(rollout, usable, pace, now);
   set_dates(rollout, pace, now);
-  add_trends(rollout, all, pace);
+  add_trends(rollout, all.at(Hours::usual), pace);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 #include <utility>
 
@@ -27,6 +28,7 @@ std::optional<Window> window_of(const FleetHost& host, const Panel& panel, const
   while (since.size() > 0 && (!panel.hours().has(since.to - 1) || 4 * panel.controls_in(since.to - 1) < at_first))
     --since.to;
   window.after = pace.settled_part_of(since);
+  window.latest = pace.latest_of({window.after.from, since.to});
   if (panel.recipe().basis == Basis::own_past)
     window.before = pace.grid.inside(host.patch.value().baseline.value()).last(pace.before);
   return window.after.size() < Pace::fewest_bins ? std::nullopt : std::optional{window};
@@ -39,37 +41,41 @@ std::optional<Window> as_control(const PanelHost& one, Window window, const Pace
     const auto after = window.after.within(stay);
     const bool fits = window.before.size() == 0 ? after.size() >= Pace::fewest_bins
                                                 : stay.covers(window.after) && before.size() >= pace.day;
-    if (fits) return Window{before.size() > 0 ? before : BinRange{}, after, std::min(window.watched_until, stay.to)};
+    if (fits) {
+      return Window{before.size() > 0 ? before : BinRange{}, after, window.latest.within(stay),
+                    std::min(window.watched_until, stay.to)};
+    }
   }
   return std::nullopt;
 }
 
+using Windows = std::vector<std::pair<const PanelHost*, Window>>;
+
 // The controls take the patched hosts' windows in turn, so that both sides have the same mix of hours.
-void add_controls(Stratum& stratum, const Panel& panel, const Pace& pace) {
-  std::vector<Window> windows;
-  std::ranges::transform(stratum.patched, std::back_inserter(windows), &Measurement::window);
-  std::ranges::sort(windows, {}, [](const Window& one) { return one.after.from; });
-  const auto count = windows.size();
-  std::size_t turn = 0;
+Windows controls_for(Windows patched, const Panel& panel, const Pace& pace) {
+  std::ranges::sort(patched, {}, [](const auto& one) { return one.second.after.from; });
+  const auto count = patched.size();
+  const auto tries = std::min<std::size_t>(count, most_windows_tried);
+  Windows controls;
+  double turn = 0;
   for (const auto& one : panel.hosts()) {
     // The golden ratio spreads any number of controls evenly over the windows.
-    const auto first =
-        static_cast<std::size_t>(std::fmod(0.618034 * static_cast<double>(++turn), 1) * static_cast<double>(count));
-    const auto tries = std::min<std::size_t>(count, most_windows_tried);
+    turn = std::fmod(turn + std::numbers::phi, 1);
+    const auto first = static_cast<std::size_t>(turn * static_cast<double>(count));
     for (std::size_t attempt = 0; attempt < tries; ++attempt) {
-      const auto window = as_control(one, windows[(first + attempt * count / tries) % count], pace);
+      const auto window = as_control(one, patched[(first + attempt * count / tries) % count].second, pace);
       if (!window || one.host->usage.widest().count_in(window->after) == 0) continue;
-      stratum.controls.push_back(measure(one, panel, *window, pace));
+      controls.emplace_back(&one, *window);
       break;
     }
   }
+  return controls;
 }
 
 // Peers have no placebo windows. Their scale is how far they lie from one another, widened where they are few.
-void set_scales_of_peers(Stratum& stratum, Hours hours) {
+void set_scales_of_peers(Stratum& stratum) {
   std::vector<double> values;
-  for (const auto& step : steps_of(stratum.controls, hours)) values.push_back(step.value);
-  if (values.size() < Fleet::fewest_hosts) return;
+  for (const auto& step : steps_of(stratum.controls)) values.push_back(step.value);
   const double middle = base::middle_of(values);
   const auto count = static_cast<double>(values.size());
   for (auto& value : values) value = std::abs(value - middle);
@@ -77,9 +83,26 @@ void set_scales_of_peers(Stratum& stratum, Hours hours) {
       std::max(base::quantile(std::move(values), 0.7), least_scale_of_peers) * std::sqrt(count / (count - 2));
   for (auto* side : {&stratum.patched, &stratum.controls}) {
     for (auto& one : *side) {
-      if (one.steps.contains(hours)) one.steps.at(hours).scale = scale;
+      if (one.step) one.step->scale = scale;
     }
   }
+}
+
+Stratum stratum_of(const Windows& patched, const Windows& controls, const Panel& panel, Hours hours, const Pace& pace) {
+  Stratum stratum{panel.recipe()};
+  for (const auto& [one, window] : controls) stratum.controls.push_back(measure(*one, panel, window, hours, pace));
+  if (steps_of(stratum.controls).size() < Fleet::fewest_hosts) return {};
+  for (const auto& [one, window] : patched) {
+    const double level_before = stratum.patched.emplace_back(measure(*one, panel, window, hours, pace)).level_before;
+    if (hours != Hours::usual) continue;
+    auto& course = stratum.courses[one->host] = Track{window.latest.to};
+    for (int bin = pace.grid.inside(one->host->patch.value().span).from; bin < course.size(); ++bin)
+      course.set(bin, one->cost[bin] - level_before);
+  }
+  panel.recipe().basis == Basis::peers ? set_scales_of_peers(stratum)
+                                       : calibrate_scales(stratum.patched, stratum.controls);
+  stratum.shared = huber_mean(steps_of(stratum.controls));
+  return stratum;
 }
 
 // This gives each patched host the best comparison that it can have.
@@ -97,7 +120,7 @@ class Matcher {
   }
 
   // Controls of any kind can show what the hours did, but only those of a host's own kind can stand in for its past.
-  Strata run() {
+  std::map<Hours, Strata> run() {
     for (const auto basis : {Basis::own_past, Basis::peers}) {
       for (const bool has_load : {true, false}) {
         for (const auto& [kind, members] : kinds_) try_with(members, {series_, basis, has_load});
@@ -130,27 +153,19 @@ class Matcher {
     const auto is_wanted = [&](const FleetHost* host) { return may_take(*host, recipe.basis); };
     if (members.size() <= Fleet::fewest_hosts || std::ranges::none_of(members, is_wanted)) return;
     const Panel panel{members, recipe, candidate_, pace_};
-    Stratum stratum{recipe};
+    Windows patched;
     for (const auto& one : panel.hosts()) {
       if (!is_wanted(one.host)) continue;
       if (recipe.has_load && has_controls_in(panel, *one.host)) with_counted_controls_.push_back(one.host);
-      const auto window = window_of(*one.host, panel, pace_, now_);
-      if (!window) continue;
-      const double level_before = stratum.patched.emplace_back(measure(one, panel, *window, pace_)).level_before;
-      auto& course = stratum.courses[one.host] = Track{window->after.to};
-      for (int bin = since_patch(*one.host, pace_, now_).from; bin < window->after.to; ++bin)
-        course.set(bin, one.cost[bin] - level_before);
+      if (const auto window = window_of(*one.host, panel, pace_, now_)) patched.emplace_back(&one, *window);
     }
-    add_controls(stratum, panel, pace_);
-    for (const auto hours : {Hours::all, Hours::latest, Hours::busiest}) {
-      recipe.basis == Basis::peers ? set_scales_of_peers(stratum, hours)
-                                   : calibrate_scales(stratum.patched, stratum.controls, hours);
+    const auto controls = controls_for(patched, panel, pace_);
+    for (const auto hours : base::all_of<Hours>()) {
+      auto stratum = stratum_of(patched, controls, panel, hours, pace_);
+      if (!stratum.shared && hours == Hours::usual) return;
+      if (stratum.shared) strata_[hours].push_back(std::move(stratum));
     }
-    const auto steps = steps_of(stratum.controls, Hours::all);
-    if (steps.size() < Fleet::fewest_hosts) return;
-    stratum.shared = huber_mean(steps);
-    for (const auto& one : stratum.patched) waiting_.erase(one.host);
-    strata_.push_back(std::move(stratum));
+    for (const auto& [one, window] : patched) waiting_.erase(one->host);
   }
 
   // Where the controls' own loads left their usual range, a comparison without the load would take traffic for a cost.
@@ -159,7 +174,7 @@ class Matcher {
     for (const auto* host : std::exchange(with_counted_controls_, {})) {
       if (waiting_.erase(host) > 0) stratum.patched.push_back({.host = host, .omission = Omission::other_load});
     }
-    if (!stratum.patched.empty()) strata_.push_back(std::move(stratum));
+    if (!stratum.patched.empty()) strata_[Hours::usual].push_back(std::move(stratum));
   }
 
   const Hosts& hosts_;
@@ -170,27 +185,22 @@ class Matcher {
   std::map<HostLabels, Hosts> kinds_;
   std::set<const FleetHost*> waiting_;
   Hosts with_counted_controls_;
-  Strata strata_;
+  std::map<Hours, Strata> strata_;
 };
 
 }  // namespace
 
-std::vector<Step> steps_of(const std::vector<Measurement>& side, Hours hours, const HostFilter& is_wanted) {
-  std::vector<Step> steps;
-  for (const auto& one : side) {
-    if (one.steps.contains(hours) && (!is_wanted || is_wanted(*one.host))) steps.push_back(one.steps.at(hours));
-  }
-  return steps;
-}
-
 std::optional<Step> Stratum::net_of(const Measurement& one) const {
-  if (!shared || !one.steps.contains(Hours::all)) return std::nullopt;
-  const auto& step = one.steps.at(Hours::all);
-  return Step{step.value - *shared, step.scale};
+  return shared && one.step ? std::optional{Step{one.step->value - *shared, one.step->scale}} : std::nullopt;
 }
 
-Strata strata_of(const Hosts& hosts, Series series, const Candidate& candidate, const Pace& pace, int now) {
-  return Matcher{hosts, series, candidate, pace, now}.run();
+Looks looks_at(const Hosts& hosts, const Candidate& candidate, const Pace& pace, int now) {
+  Looks looks;
+  for (const auto series : {Series::system, Series::cpu}) {
+    auto strata = Matcher{hosts, series, candidate, pace, now}.run();
+    for (const auto hours : base::all_of<Hours>()) looks[hours][series] = std::move(strata[hours]);
+  }
+  return looks;
 }
 
 }  // namespace model::gate

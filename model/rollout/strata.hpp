@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "model/rollout/measurement.hpp"
 
 // Finds the controls for each patched host, and measures both over the same hours.
@@ -21,11 +19,10 @@ struct Stratum {
 };
 using Strata = std::vector<Stratum>;
 
-// The hosts are of one group, and `now` is the bin at which the data end. A patched host is in one stratum at most.
-Strata strata_of(const Hosts& hosts, Series series, const Candidate& candidate, const Pace& pace, int now);
+using StrataBySignal = std::map<Series, Strata>;
+using Looks = std::map<Hours, StrataBySignal>;  // it has each of them, and both signals
 
-using HostFilter = std::function<bool(const FleetHost&)>;
-
-std::vector<Step> steps_of(const std::vector<Measurement>& side, Hours hours, const HostFilter& is_wanted = {});
+// The hosts are of one group, and `now` is the bin at which the data end. A patched host is in one stratum of each.
+Looks looks_at(const Hosts& hosts, const Candidate& candidate, const Pace& pace, int now);
 
 }  // namespace model::gate

@@ -41,10 +41,8 @@ Cards cards_of_wave(const model::gate::Rollout& rollout) {
   if (outcome.has(Reason::some_hosts_hurt)) {
     change = outcome.hurt.value().change;
     where = "on " + counted(outcome.hurt.value().names.size(), "hurt host");
-  } else if (decision == model::gate::Decision::hold && !outcome.has(Reason::costly)) {
-    change = outcome.in_the_worst_hours.value_or(change);
-    where += outcome.has(Reason::costly_of_late) ? " of late" : " when busy";
   }
+  if (outcome.hours == model::gate::Hours::latest) where += " of late";
   if (!group.empty()) where += " in " + formats::in_quotes(group);
   if (!is_telling(change)) return cards;
   cards.push_back({{std::string{base::row_of(series).label}, change_text(change.value),

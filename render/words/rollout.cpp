@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/text.hpp"
 #include "formats/dates.hpp"
@@ -25,8 +26,8 @@ constexpr double noisy_change = 0.15;
 
 template <typename Predicate>
 std::size_t count_patched(const gate::Rollout& rollout, Predicate fits) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(rollout.hosts, [&](const HostOutcome& host) { return host.patched_at && fits(host); }));
+  return static_cast<std::size_t>(std::ranges::count_if(
+      rollout.hosts, [&](const HostOutcome& host) { return host.patched_at && std::invoke(fits, host); }));
 }
 
 std::string fleet_words(const gate::Rollout& rollout) {
@@ -55,10 +56,14 @@ std::string cost_clause(const gate::Rollout& rollout, model::Series series, cons
 
 std::string hurt_sentences(const gate::Rollout& rollout, const gate::Outcome& outcome, model::Series series) {
   const auto& hurt = outcome.hurt.value();
-  auto text = fmt::format("{} of the {} take {}.", hurt.names.size(), counted(outcome.patched, "patched host"),
+  const auto all = count_patched(rollout, [&](const HostOutcome& host) {
+    return &outcome == &rollout.outcome ||
+           (rollout.groups.contains(host.group) && &rollout.groups.at(host.group) == &outcome);
+  });
+  auto text = fmt::format("{} of the {} take {}.", hurt.names.size(), counted(all, "patched host"),
                           cost_clause(rollout, series, hurt.change));
-  text += hurt.in_common.empty() ? " No label sets them apart."
-                                 : fmt::format(" What they have in common is {}.", labels_text(hurt.in_common));
+  if (!hurt.in_common.empty()) text += fmt::format(" What they have in common is {}.", labels_text(hurt.in_common));
+  if (hurt.in_common.empty() && hurt.of_the_rest) text += " No label sets them apart.";
   if (hurt.of_the_rest && is_telling(*hurt.of_the_rest))
     text += fmt::format(" The other patched hosts changed by {}.", text_with_range(*hurt.of_the_rest));
   return text;
@@ -67,17 +72,20 @@ std::string hurt_sentences(const gate::Rollout& rollout, const gate::Outcome& ou
 std::string held_sentences(const gate::Rollout& rollout, const gate::Outcome& outcome) {
   const auto [series, change] = outcome.leading_change().value_or(std::pair{model::Series::cpu, model::Change{}});
   if (outcome.has(Reason::some_hosts_hurt)) return hurt_sentences(rollout, outcome, series);
-  if (outcome.in_the_worst_hours && !outcome.has(Reason::costly)) {
-    return fmt::format("{}, the patched hosts take {}. Over all the hours since the patch, the change is {}.",
-                       outcome.has(Reason::costly_of_late) ? "In the latest hours" : "In their busiest hours",
-                       cost_clause(rollout, series, *outcome.in_the_worst_hours), text_with_range(change));
-  }
   auto text = fmt::format("The patched hosts take {}.", cost_clause(rollout, series, change));
   if (const auto system = outcome.signals.find(model::Series::system);
       change.low <= 0 && system != outcome.signals.end() && system->second.change) {
     text += fmt::format(" System time puts the rise beyond doubt, at {}.", text_with_range(*system->second.change));
   }
   return text + " The patch is the likely cause.";
+}
+
+std::string hours_sentence(gate::Hours hours, const gate::Rollout& rollout) {
+  if (hours == gate::Hours::usual) return "";
+  if (hours == gate::Hours::total)
+    return " The cost comes in bursts or at the peak, and these figures spread it over all of the hours.";
+  return fmt::format(" The cost has come only of late, and these figures are for the last {}.",
+                     span_text(gate::Pace::until_go_with(rollout.settings)));
 }
 
 std::string figure_sentences(const gate::Rollout& rollout) {
@@ -135,11 +143,13 @@ std::string rollout_headline(const gate::Rollout& rollout) {
 }
 
 std::string origin_sentences(const gate::Rollout& rollout) {
-  const auto& [kernel, old_kernel, rivals, patches] = rollout.candidate;
+  const auto& [kernel, old_kernel, rivals, sought_at, patches] = rollout.candidate;
   if (!patches) return "";
   auto text =
       fmt::format("It has {} and {}. A control is a host that was not patched over the same hours.",
                   counted(rollout.outcome.patched, "patched host"), counted(rollout.outcome.controls, "control"));
+  if (const auto others = count_patched(rollout, &HostOutcome::is_left_out); others > 0)
+    text += fmt::format(" It had to leave out {}.", counted(others, "more patched host"));
   if (!old_kernel.empty() && old_kernel != kernel) text += fmt::format(" The old kernel is {}.", old_kernel);
   return text + fmt::format(" The first patch was at {} UTC, and the last at {} UTC. The data were read up to {} UTC.",
                             formats::date_text(patches->from), formats::date_text(patches->to),
@@ -151,10 +161,11 @@ std::string answer_sentences(const gate::Rollout& rollout) {
   if (whole.decision() == Decision::hold) {
     const auto [group, outcome] = leading_outcome(rollout);
     return (group.empty() ? "" : fmt::format("The patch is costly in the group {}. ", formats::in_quotes(group))) +
-           held_sentences(rollout, outcome);
+           held_sentences(rollout, outcome) + hours_sentence(outcome.hours, rollout);
   }
   // Hosts that were lost come first, since the figure for the rest would reassure.
-  const bool has_loss = !whole.reasons.empty() && whole.reasons.begin()->first < Reason::partial_data;
+  const bool has_loss = !whole.reasons.empty() &&
+                        (whole.has(Reason::kernel_not_seen) || gate::is_about_lost_hosts(whole.reasons.begin()->first));
   return (has_loss ? reason_sentence(whole.reasons.begin()->first, rollout) + " " : "") + figure_sentences(rollout);
 }
 
@@ -173,8 +184,12 @@ std::vector<std::string> finding_sentences(const gate::Rollout& rollout) {
                           change_text(*signal.shared));
     }
   }
-  if (!sentences.empty())
-    sentences.emplace_back("The ranges allow for cold caches, and hold 95% of the time however often you ask.");
+  if (sentences.empty()) return sentences;
+  sentences.emplace_back("The ranges are 95% intervals, widened because you may ask again and again.");
+  const auto settle = rollout.settings.settle;
+  sentences.back() += settle > base::Seconds{}
+                          ? fmt::format(" They allow for cold caches that warm up within {}.", span_text(settle / 4))
+                          : " They make no allowance for cold caches, as `--compare.settle` is 0.";
   return sentences;
 }
 

@@ -46,15 +46,19 @@ std::string hosts_sentence(Reason reason, const Rollout& rollout) {
 
 std::string suspect_sentence(const Rollout& rollout) {
   const auto& hurt = rollout.outcome.hurt.value();
-  return fmt::format("{} got dearer by about {}, which may yet be chance or cold caches.{}",
+  return fmt::format("{} got dearer by about {}, which may have another cause than the patch.{}",
                      counted(hurt.names.size(), "patched host"), percent_text(hurt.change.value),
                      hurt.in_common.empty() ? "" : " What they have in common is " + labels_text(hurt.in_common) + ".");
 }
 
 std::string uncertain_sentence(const Rollout& rollout) {
   const auto limit = percent_text(rollout.settings.min_change);
-  if (const auto& worst = rollout.outcome.in_the_worst_hours)
-    return fmt::format("In the latest or the busiest hours, the cost may be {}.", text_with_range(*worst));
+  if (const auto& doubts = rollout.outcome.doubts; !doubts.empty()) {
+    const auto& [hours, change] = *doubts.begin();
+    return fmt::format("{}, the cost may be {}.",
+                       hours == model::gate::Hours::total ? "With bursts and peaks counted in" : "In the latest hours",
+                       text_with_range(change));
+  }
   return fmt::format("A cost of {} is not ruled out, and none is beyond doubt.", limit);
 }
 
@@ -64,18 +68,17 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
     case some_hosts_hurt:
       return "Find out what the patch does on them before you patch any host that is like them.";
     case costly:
-    case costly_of_late:
-    case costly_when_busy:
+      if (rollout.unpatched == 0) return "Check that the hosts have that much CPU time to spare at their peak.";
       return "Go on only when you know that the remaining hosts have that much CPU time to spare at their peak.";
     case kernel_not_seen:
       return fmt::format("Patch a first wave of at least {} hosts. If you have, check that they booted {}.",
                          fewest_compared, rollout.candidate.kernel.empty() ? "a new kernel" : "just this release");
     case rolled_back:
-      return "Find out why. If the kernel was not the cause, patch them again.";
+      return "Find out why. If the kernel was not the cause, patch them again, or name them with `--leave-out`.";
     case hosts_lost:
     case hosts_vanished:
-      return "Find out whether they crashed or failed to boot. Bring them back, or leave them out of the data if they "
-             "were retired on purpose.";
+      return "Find out whether they crashed or failed to boot. If one was retired on purpose, name it with "
+             "`--leave-out`.";
     case hosts_drained:
       return "Find out why. If the kernel was not the cause, give them their traffic back.";
     case partial_data:
@@ -83,12 +86,13 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
     case several_kernels:
       return "Ask about each one with `--kernel`.";
     case no_canaries:
-      return fmt::format("Patch at least {} of its hosts, and leave as many unpatched.", fewest_compared);
-    case no_controls:
       return fmt::format(
-          "More time will not settle it. Put {} hosts like them back on the old kernel, or judge each patched host "
-          "by its own past with `mitigation_exporter report`.",
+          "Patch at least {} of its hosts, and leave as many unpatched. If it is too small for that, name its hosts "
+          "with `--leave-out`.",
           fewest_compared);
+    case no_controls:
+      return "More time will not settle it. Judge each by its own past with `mitigation_exporter report`. If the hosts "
+             "that are still to be patched are not like them, name them with `--leave-out`, and ask again.";
     case loads_differ:
       return "Give them their usual share of the traffic. If they have no CPU time to spare, count their work.";
     case too_few_hosts:
@@ -98,7 +102,8 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
     case too_soon:
       return "";
     case some_hosts_suspect:
-      return rollout.fills_at ? "Look at what they run, or wait for more hours." : "Look at what they run.";
+      return rollout.fills_at ? "Look at what they run, or wait for more hours."
+                              : "Look at what they run. If the kernel is not the cause, name them with `--leave-out`.";
     case too_uncertain:
       break;
   }
@@ -127,11 +132,9 @@ std::string reason_sentence(Reason reason, const Rollout& rollout) {
       return hosts + " pay for the patch.";
     case costly:
       return "The patch makes the work cost more.";
-    case costly_of_late:
-      return "The work has cost more of late, as it would with a leak.";
-    case costly_when_busy:
-      return "The work costs more in the busiest hours.";
     case kernel_not_seen:
+      if (const auto& date = rollout.candidate.sought_at)
+        return fmt::format("No host's kernel changed at {} UTC, or soon after.", formats::date_text(*date));
       return rollout.candidate.kernel.empty() ? "No host's kernel changed in these data."
                                               : "No host has run this kernel in these data.";
     case rolled_back:
@@ -154,7 +157,7 @@ std::string reason_sentence(Reason reason, const Rollout& rollout) {
       return fmt::format("{} had fewer than {} controls, so the patch cannot be told from a release.", hosts,
                          fewest_compared);
     case loads_differ:
-      return hosts + " ran at a load that they cannot be compared at.";
+      return hosts + " ran at a load too unlike their usual one, or the controls did.";
     case too_few_hosts:
       return fmt::format("Fewer than {} patched hosts can be compared.", fewest_compared);
     case only_system_time:

@@ -88,6 +88,16 @@ def test_a_host_with_bad_data_is_left_out_and_named(run, answer):
     assert "- db10: its kernel is not known." in run("rollout", "--csv=-", input=as_csv(hosts)).stdout
 
 
+def test_a_retired_host_stands_in_the_way_until_it_is_left_out(answer):
+    hosts = made_up(cost=1)
+    hosts["db15"] = [row for row in hosts["db15"] if row["time"] < PATCHED_AT + DAY]
+    found = answer("rollout", "--csv=-", input=as_csv(hosts))
+    assert found["hosts_by_reason"] == {"hosts_vanished": ["db15"]} and "--leave-out" in found["next_step"]
+    found = answer("rollout", "--csv=-", "--leave-out=db15", "--leave-out=db99", input=as_csv(hosts))
+    assert found["decision"] == "go" and [host["host"] for host in found["left_out"]] == ["db15"]
+    assert any("db99" in note for note in found["input"]["notes"])
+
+
 def test_the_order_and_form_of_the_rows_change_nothing(answer, tmp_path):
     hosts = made_up(hosts=7, patched=3, days_before=8, days_after=8)
     header, *lines = fleet_lines(hosts.items())

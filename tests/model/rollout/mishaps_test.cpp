@@ -63,13 +63,16 @@ TEST_CASE_METHOD(PatchedFleet, "a release that reaches one role is not blamed on
 }
 
 TEST_CASE_METHOD(PatchedFleet, "the survivors do not clear a patch") {
-  const auto [lost, expected] =
-      GENERATE(table<Member, std::string>({{{.kernels = {{0, "2"}}, .gone = 0.2}, "wait hosts_lost"},
-                                           {{.kernels = {{0, "2"}}, .gone = 1.9}, "wait hosts_lost"},
-                                           {{.gone = 0}, "wait hosts_vanished"},
-                                           {{.kernels = {{0, "2"}}, .cost = 1.25, .traffic = 0}, "wait hosts_drained"},
-                                           {{.kernels = {{0, "2"}, {0.05, "1"}}, .cost = 1.25}, "wait rolled_back"},
-                                           {{.kernels = {{0, "2"}, {1.5, "1"}}}, "wait rolled_back"}}));
+  const auto idle = [](double, double, double& system, double& user) { system = user = 0.1; };
+  const auto [lost, expected] = GENERATE_COPY(table<Member, std::string>(
+      {{{.kernels = {{0, "2"}}, .gone = 0.2}, "wait hosts_lost"},
+       {{.kernels = {{0, "2"}}, .gone = 1.9}, "wait hosts_lost"},
+       {{.gone = 0}, "wait hosts_vanished"},
+       {{.gone = -0.4}, "wait hosts_vanished"},
+       {{.kernels = {{0, "2"}}, .traffic = 0, .born = 0, .alter = idle}, "wait hosts_drained"},
+       {{.kernels = {{0, "2"}}, .cost = 1.25, .traffic = 0}, "wait hosts_drained"},
+       {{.kernels = {{0, "2"}, {0.05, "1"}}, .cost = 1.25}, "wait rolled_back"},
+       {{.kernels = {{0, "2"}, {1.5, "1"}}}, "wait rolled_back"}}));
   add(2, lost);
   add(6, patched());
   add(6, {});
@@ -88,6 +91,29 @@ TEST_CASE_METHOD(PatchedFleet, "hosts that come and go as they always did do not
     add(2, scaled);
   }
   CHECK(answer() == "go");
+}
+
+TEST_CASE_METHOD(PatchedFleet, "hosts that come and go do not excuse the loss of those that replaced lasting ones") {
+  add(8, {.gone = 0});
+  add(4, {.kernels = {{0, "2"}}, .born = 0});
+  add(4, {.kernels = {{0, "2"}}, .born = 0, .gone = 1});
+  add(10, {});
+  for (int born = -7; born < 0; ++born) add(2, {.born = born + 0.25, .gone = born + 0.6});
+  CHECK(judge().outcome.has(model::gate::Reason::hosts_lost));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "a loss counts on the last day, and after the windows have filled") {
+  until_day = 20;
+  const bool is_drained = GENERATE(true, false);
+  has_load = !is_drained;
+  add(3, {.kernels = {{0, "2"}},
+          .gone = is_drained ? HUGE_VAL : 18,
+          .alter = [](double days, double, double& system, double& user) {
+            if (days > 19.7) system = user = 0.6;
+          }});
+  add(5, patched());
+  add(5, {});
+  CHECK(judge().outcome.has(is_drained ? model::gate::Reason::hosts_drained : model::gate::Reason::hosts_lost));
 }
 
 TEST_CASE_METHOD(PatchedFleet, "a kernel that all hosts went back from is still judged") {
@@ -128,7 +154,7 @@ TEST_CASE_METHOD(PatchedFleet, "last month's rollout does not answer for this mo
 }
 
 TEST_CASE_METHOD(PatchedFleet, "a harmless kernel does not answer for another that goes out beside it") {
-  add(3, {.kernels = {{-0.5, "other"}}, .cost = 1.3});
+  add(3, {.kernels = {{-0.5, "other"}}, .cost = 1.3, .born = GENERATE(-HUGE_VAL, -0.5)});
   add(6, patched());
   add(6, {});
   CHECK(answer() == "wait several_kernels");

@@ -130,11 +130,17 @@ TEST_CASE_METHOD(PatchedFleet,
 TEST_CASE_METHOD(PatchedFleet, "a cost that comes late, or only at the peak, is not lost in the other hours") {
   const bool is_late = GENERATE(true, false);
   until_day = 7;
+  has_load = GENERATE(true, false);
   add(6, {.kernels = {{0, "2"}}, .alter = [&](double days, double load, double&, double& user) {
-            if (is_late ? days > 5 : days >= 0 && load > 1.4) user *= 1.4;
+            if (is_late ? days > 6.7 : days >= 0 && load > 1.45) user *= 2;
           }});
+  const int spared = GENERATE(0, 14);
+  add(spared, patched());
   add(6, {});
-  CHECK(answer() == (is_late ? "hold costly_of_late" : "hold costly_when_busy"));
+  const auto outcome = judge().outcome;
+  CHECK(outcome.decision() == model::gate::Decision::hold);
+  CHECK(outcome.hours == (is_late ? model::gate::Hours::latest : model::gate::Hours::total));
+  CHECK(outcome.has(model::gate::Reason::some_hosts_hurt) == (spared > 0));
 }
 
 TEST_CASE_METHOD(PatchedFleet, "each wave is held against the hosts that had no patch over its own hours") {
