@@ -12,7 +12,7 @@
 namespace model::gate {
 namespace {
 
-constexpr int nearest_days = 2;
+constexpr int nearest_days = 3;
 constexpr int placebo_windows = 32;
 constexpr double placebos_in_a_row = 3;  // must fit in the past, or they are shortened
 constexpr double share_of_tail = 0.4;
@@ -56,7 +56,8 @@ class Meter {
       if (!of_whole || near.size() == whole.size()) return of_whole;
       return std::midpoint(*of_whole, level(near).value_or(*of_whole));
     };
-    const auto before = window.before.size() == 0 ? 0 : blend(window.before, window.before.last(pace_.day));
+    const int near = std::clamp(window.after.size() / 4, pace_.day, nearest_days * pace_.day);
+    const auto before = window.before.size() == 0 ? 0 : blend(window.before, window.before.last(near));
     const auto after = blend(window.after, sums_.empty() ? window.after.first(nearest_days * pace_.day) : window.after);
     return before && after ? std::optional{std::pair{*before, *after}} : std::nullopt;
   }
@@ -125,7 +126,7 @@ class Meter {
       auto known = one_.cost.known_in(range);
       return known.size() < 3 ? 0 : base::quantile(known, 0.75) - base::quantile(known, 0.25);
     };
-    return share_of_unrest * std::hypot(spread(window.before.last(nearest_days * pace_.day)), spread(window.after));
+    return share_of_unrest * std::hypot(spread(window.before.last(2 * pace_.day)), spread(window.after));
   }
 
  private:

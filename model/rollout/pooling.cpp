@@ -17,7 +17,7 @@ constexpr double precision = 1e-5;
 constexpr int most_iterations = 100;
 // The scales come from each host's past, which is worth so many hosts when it is asked how far hosts scatter now.
 constexpr double prior_hosts = 6;
-constexpr double least_dispersion = 0.8;
+constexpr double least_dispersion = 0.7;
 // No number of hosts can show what every reboot does alike, whatever its kernel. This error for it is our judgement.
 constexpr double any_reboot = 0.004;
 // Real servers leap far more often than a normal distribution allows, so their steps are taken to follow Student's.
@@ -41,11 +41,12 @@ void add_deviations(std::vector<double>& deviations, const std::vector<Step>& st
   }
 }
 
-// Returns how many times further the hosts scatter than their scales say.
-double dispersion_of(const std::vector<double>& deviations) {
+// Returns how many times further the hosts scatter than their scales say. Where they are few, it stays near `prior`.
+double dispersion_of(const std::vector<double>& deviations, double prior) {
   const auto count = static_cast<double>(deviations.size());
   const double seen = base::quantile(deviations, 0.68);
-  return std::max(std::sqrt((count * seen * seen + prior_hosts) / (count + prior_hosts)), least_dispersion);
+  return std::max(std::sqrt((count * seen * seen + prior_hosts * prior * prior) / (count + prior_hosts)),
+                  least_dispersion);
 }
 
 // Among noisy hosts one steady host has most of the weight, and it too may leap for a reason of its own.
@@ -144,11 +145,11 @@ std::optional<Pooled> pooled(const std::vector<Sides>& strata, std::size_t fewes
   std::vector<double> of_patched;
   add_deviations(of_patched, all.net, all.value);
   deviations.insert(deviations.end(), of_patched.begin(), of_patched.end());
-  const double dispersion = dispersion_of(deviations);
+  const double dispersion = dispersion_of(deviations, 1);
   const double weight = weight_of(all.net);
   all.controls_error = dispersion * std::sqrt(controls_variance) / weight;
-  all.error =
-      std::hypot(std::max(dispersion, dispersion_of(of_patched)) / std::sqrt(weight), all.controls_error, any_reboot);
+  all.error = std::hypot(std::max(dispersion, dispersion_of(of_patched, dispersion)) / std::sqrt(weight),
+                         all.controls_error, any_reboot);
   all.degrees_of_freedom = static_cast<double>(deviations.size()) - 2 + prior_hosts;
   return all;
 }

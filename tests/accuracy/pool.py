@@ -13,7 +13,7 @@ from support import ENVIRONMENT
 from table import Table, percent
 from web_pool import Pool
 
-SERVERS = 8
+SERVERS = 12  # Four patched hosts seldom rule out a cost of 6%, and six do.
 OLD, NEW = "6.1.0-58-pool", "6.1.0-59-pool"
 DAY = 36
 WINDOWS = [f"--compare.before={4 * DAY}s", f"--compare.settle={4 * DAY}s"]
