@@ -229,10 +229,8 @@ std::vector<std::string> leave_out(std::vector<Host>& hosts, std::set<std::strin
   return {names.begin(), names.end()};
 }
 
-bool tells_hosts_apart(const std::string& label, const std::vector<Host>& hosts) {
-  return std::ranges::any_of(hosts, [&](const Host& host) {
-    return !host.problem && label_in(host.labels, label) != label_in(hosts.front().labels, label);
-  });
+bool is_label_of_any(const std::string& name, const std::vector<Host>& hosts) {
+  return std::ranges::any_of(hosts, [&](const Host& host) { return host.labels.contains(name); });
 }
 
 // Only a host that is known not to be patched can be left out without hiding a cost.
@@ -285,12 +283,13 @@ model::gate::Fleet read_fleet(Source& source, const Question& question) {
   }
   require_usable_host(hosts);
   fleet.input = input.result();
-  std::erase_if(fleet.input.ignored, [&](const std::string& name) { return tells_hosts_apart(name, hosts); });
+  std::erase_if(fleet.input.ignored, [&](const std::string& name) { return is_label_of_any(name, hosts); });
   gathering.add_sources_word(fleet.input);
   note_hosts_not_read(fleet, question);
-  if (!unknown.empty())
+  if (!unknown.empty()) {
     fleet.input.notes.push_back(
         fmt::format("`--leave-out` names {}, which the data lack.", formats::quoted_list(unknown)));
+  }
   return fleet;
 }
 

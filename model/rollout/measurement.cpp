@@ -43,7 +43,7 @@ class Meter {
   [[nodiscard]] std::optional<double> level_in(const BinRange& range) const {
     if (sums_.empty()) return one_.cost.median_in(range);
     const auto& first = sums_.at(static_cast<std::size_t>(range.from));
-    const auto& last = sums_.at(static_cast<std::size_t>(range.from + range.size()));
+    const auto& last = sums_.at(static_cast<std::size_t>(std::max(range.from, range.to)));
     if (last.first <= first.first || last.second <= first.second) return std::nullopt;
     return std::log((last.first - first.first) / (last.second - first.second));
   }

@@ -153,6 +153,7 @@ class Accounts {
         const bool is_gone = host->usage.widest().extent().to < now_ - 1;
         member.omission = is_gone ? Omission::silent : Omission::other_patch;
       }
+      member.last_seen = pace_.grid.start_of(host->usage.widest().extent().to);
       all.push_back(std::move(member));
     }
     return all;

@@ -18,7 +18,8 @@ struct HostOutcome {
   std::map<Series, double> usual;    // how large its change is with no patch
   bool is_outlier = false;
   std::optional<Omission> omission;  // it may have a change from the time before that befell it
-  std::string problem;               // where the omission is bad data
+  std::optional<Date> last_seen;
+  std::string problem;  // where the omission is bad data
 
   // A host that only waits for more time or for controls does not count as left out.
   [[nodiscard]] bool is_left_out() const;

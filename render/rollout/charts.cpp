@@ -13,7 +13,7 @@ constexpr double largest_change_drawn = 1;
 Chart::Plot line_of(const model::gate::Trend& trend, Chart::Side side, std::string legend) {
   Chart::Plot plot{side, Chart::Drawn::line, std::move(legend)};
   for (const auto& [start, change] : trend.changes)
-    plot.dots.push_back({place_of(start + trend.step / 2), std::min(change, largest_change_drawn)});
+    plot.dots.push_back({place_of(start), std::min(change, largest_change_drawn)});
   return plot;
 }
 
@@ -24,8 +24,9 @@ std::vector<Chart> trend_charts(const model::gate::Rollout& rollout) {
   auto steps = rollout.trend.changes;
   steps.insert(rollout.trend_of_hurt.changes.begin(), rollout.trend_of_hurt.changes.end());
   if (!leading || steps.empty()) return {};
-  Chart chart{.title = std::string{base::row_of(leading->first).label},
-              .x = date_axis(steps.begin()->first, steps.rbegin()->first + rollout.trend.step),
+  Chart chart{.title = std::string{base::row_of(leading->first).label} + ", since the patch",
+              .x = date_axis(steps.begin()->first,
+                             std::min(steps.rbegin()->first + rollout.trend.step, rollout.data_end.value())),
               .y_title = "Against the controls in the same hours",
               .widest_step = 1.5 * rollout.trend.step.count(),
               .is_of_changes = true};
@@ -42,7 +43,7 @@ std::vector<Chart> host_charts(const model::gate::Rollout& rollout) {
   const auto leading = rollout.outcome.leading_change();
   if (!leading) return {};
   const auto series = leading->first;
-  Chart chart{.title = std::string{base::row_of(series).label},
+  Chart chart{.title = std::string{base::row_of(series).label} + ", host by host",
               .x = {"Hosts, in order of their change", 0, 2},
               .y_title = "Against the controls in the same hours",
               .is_of_changes = true};
@@ -54,6 +55,7 @@ std::vector<Chart> host_charts(const model::gate::Rollout& rollout) {
     }
     if (changes.empty()) continue;
     std::ranges::sort(changes);
+    if (changes.back() >= largest_change_drawn) chart.note = "A change above +100% is drawn at +100%.";
     const double left = is_patched ? 1 : 0;
     chart.x.ticks.push_back({left + 0.5, counted(changes.size(), is_patched ? "patched host" : "control")});
     chart.plots.push_back({is_patched ? Chart::Side::after : Chart::Side::before, Chart::Drawn::large_dots,

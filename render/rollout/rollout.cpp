@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "formats/dates.hpp"
 #include "formats/quoting.hpp"
@@ -25,7 +24,7 @@ std::string decision_meaning(const model::gate::Rollout& rollout) {
   if (decision == model::gate::Decision::go) return "The next wave can be patched.";
   if (decision == model::gate::Decision::hold) return "Do not patch more hosts yet.";
   return rollout.ask_again_at ? fmt::format("Ask again at {} UTC.", formats::date_text(*rollout.ask_again_at))
-                              : "Time alone will not settle it.";
+                              : "Patch no more hosts. This needs you, and not more time.";
 }
 
 // The figure on the card is the one that the answer leads with.
@@ -33,6 +32,12 @@ Cards cards_of_wave(const model::gate::Rollout& rollout) {
   using model::gate::Reason;
   const auto decision = rollout.outcome.decision();
   Cards cards{{{"Decision", std::string{base::name_of(decision)}, decision_meaning(rollout), tone_of(decision)}}};
+  // A figure for the survivors must not be the largest thing on the page.
+  if (const auto& reasons = rollout.outcome.reasons; !reasons.empty() && is_about_lost_hosts(reasons.begin()->first)) {
+    const auto& [reason, names] = *reasons.begin();
+    cards.push_back({{"Hosts to look at", std::to_string(names.size()), reason_sentence(reason, rollout), Tone::bad}});
+    return cards;
+  }
   const auto [group, outcome] = leading_outcome(rollout);
   const auto leading = outcome.leading_change();
   if (!leading) return cards;
@@ -52,8 +57,10 @@ Cards cards_of_wave(const model::gate::Rollout& rollout) {
 }
 
 // All CPU time comes first.
-auto signals_shown(const model::gate::Rollout& rollout) {
-  return rollout.outcome.signals | std::views::keys | std::views::reverse;
+std::vector<model::Series> signals_shown(const model::gate::Rollout& rollout) {
+  std::vector<model::Series> shown{model::Series::cpu, model::Series::system};
+  std::erase_if(shown, [&](model::Series series) { return !rollout.outcome.signals.contains(series); });
+  return shown;
 }
 
 std::string name_cell(const std::string& name) { return name.empty() ? "(none)" : name; }
@@ -150,7 +157,7 @@ Passages detail_passages(const model::gate::Rollout& rollout) {
       groups_of(rollout),
       hosts_of(rollout, "Patched hosts",
                "Each figure is that host's change, less the controls' change. A single host's figure is rough.",
-               [](const HostOutcome& host) { return host.patched_at && !host.is_left_out(); }),
+               [](const HostOutcome& host) { return host.patched_at && host.change(); }),
       hosts_of(rollout, "Controls that moved", "These hosts changed far more than they usually do, with no patch.",
                [](const HostOutcome& host) { return host.is_outlier && !host.patched_at; }),
       controls_of(rollout),
@@ -165,11 +172,11 @@ Passages detail_passages(const model::gate::Rollout& rollout) {
 }  // namespace
 
 Document rollout_document(const model::gate::Rollout& rollout) {
-  const Charts by_time{
-      "The controls are at 0% throughout, so a release that reaches every host does not show. A host counts from its "
-      "own patch on, and cold caches may lift its first hours.",
+  Charts charts{
+      "Both charts are relative to the controls, so a release that reaches every host does not show. A host counts "
+      "from its own patch on, and cold caches may lift its first hours.",
       trend_charts(rollout)};
-  const Charts by_host{"Each dot is one host. A change above +100% is drawn at +100%.", host_charts(rollout)};
+  std::ranges::move(host_charts(rollout), std::back_inserter(charts.charts));
   const auto steps = steps_after(rollout);
   Passages passages{
       {.blocks = {Paragraph{origin_sentences(rollout), Paragraph::Role::byline},
@@ -177,8 +184,7 @@ Document rollout_document(const model::gate::Rollout& rollout) {
       gaps_passage(rollout.input),
       {.blocks = {cards_of_wave(rollout)}},
       {"What to do", {Paragraph{steps.first}, List{steps.reasons}, Paragraph{steps.last}}, Passage::Look::box},
-      {"Since the patch", {by_time}},
-      {"Host by host", {by_host}}};
+      {"Against the controls", {charts}}};
   std::ranges::move(detail_passages(rollout), std::back_inserter(passages));
   return {rollout_headline(rollout), tone_of(rollout.outcome.decision()), std::move(passages)};
 }

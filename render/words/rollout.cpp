@@ -101,8 +101,9 @@ std::string figure_sentences(const gate::Rollout& rollout) {
                                   measure_words(series), work_words(rollout), text_with_range(change));
   if (rollout.input.is_partial()) return figure + ". The data have gaps, and a cost may hide in what they lack.";
   if (outcome.decision() != Decision::go) return figure + ".";
-  return fmt::format("{}. That rules out a mean cost of {}{}.", figure, percent_text(rollout.settings.min_change),
-                     rollout.groups.size() > 1 ? ", and so does each group's own figure" : "");
+  return fmt::format("{}. That rules out a mean cost of {}, which is the limit{}.", figure,
+                     percent_text(rollout.settings.min_change),
+                     rollout.groups.size() > 1 ? ". So does each group's own figure" : "");
 }
 
 }  // namespace
@@ -151,9 +152,10 @@ std::string origin_sentences(const gate::Rollout& rollout) {
   if (const auto others = count_patched(rollout, &HostOutcome::is_left_out); others > 0)
     text += fmt::format(" It had to leave out {}.", counted(others, "more patched host"));
   if (!old_kernel.empty() && old_kernel != kernel) text += fmt::format(" The old kernel is {}.", old_kernel);
-  return text + fmt::format(" The first patch was at {} UTC, and the last at {} UTC. The data were read up to {} UTC.",
-                            formats::date_text(patches->from), formats::date_text(patches->to),
-                            formats::date_text(rollout.data_end.value()));
+  const auto [first, last] = std::pair{formats::date_text(patches->from), formats::date_text(patches->to)};
+  text += first == last ? fmt::format(" The patch came at {} UTC.", first)
+                        : fmt::format(" The first patch was at {} UTC, and the last at {} UTC.", first, last);
+  return text + fmt::format(" The data were read up to {} UTC.", formats::date_text(rollout.data_end.value()));
 }
 
 std::string answer_sentences(const gate::Rollout& rollout) {
@@ -227,6 +229,8 @@ std::string omission_text(const HostOutcome& host) {
       {other_load, "its load is unlike any that it can be compared at"},
       {silent, "it fell silent"},
       {rolled_back, "it was rolled back"}};
+  if (host.omission == silent && host.last_seen)
+    return fmt::format("it fell silent, and was last seen at {} UTC", formats::date_text(*host.last_seen));
   return host.omission == bad_data ? host.problem : texts.at(host.omission.value());
 }
 

@@ -66,7 +66,8 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
   using enum Reason;
   switch (reason) {
     case some_hosts_hurt:
-      return "Find out what the patch does on them before you patch any host that is like them.";
+      return "Patch no host that is like them until you know that it has that much CPU time to spare. To go on with "
+             "the other hosts meanwhile, ask about those alone.";
     case costly:
       if (rollout.unpatched == 0) return "Check that the hosts have that much CPU time to spare at their peak.";
       return "Go on only when you know that the remaining hosts have that much CPU time to spare at their peak.";
@@ -154,8 +155,9 @@ std::string reason_sentence(Reason reason, const Rollout& rollout) {
     case no_canaries:
       return "Nothing is known of a group in which no host is patched.";
     case no_controls:
-      return fmt::format("{} had fewer than {} controls, so the patch cannot be told from a release.", hosts,
-                         fewest_compared);
+      return fmt::format(
+          "{} had fewer than {} controls, so a cost of the patch cannot be told from one of an application's release.",
+          hosts, fewest_compared);
     case loads_differ:
       return hosts + " ran at a load too unlike their usual one, or the controls did.";
     case too_few_hosts:

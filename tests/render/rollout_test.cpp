@@ -37,7 +37,8 @@ TEST_CASE_METHOD(PatchedFleet, "lost hosts are told before the figure for the re
   add(6, {});
   const auto text = rollout_text(judge());
   CHECK_THAT(text, Contains("wait 5 of the 9 patched hosts fell silent") && Contains("4 patched hosts that could be"));
-  CHECK_THAT(text, !Contains("Ask again at") && !Contains("Go ahead"));
+  CHECK_THAT(text, Contains("last seen at 2026-01-09") && !Contains("Ask again at") && !Contains("Go ahead"));
+  CHECK(std::get<render::Cards>(render::rollout_document(judge()).passages.at(2).blocks.at(0)).at(1).row.value == "5");
 }
 
 TEST_CASE_METHOD(PatchedFleet, "a wait gives the date to ask again, unless there are no controls left") {

@@ -119,7 +119,7 @@ def test_an_applications_release_is_not_taken_for_the_kernel(answer):
         for host, rows in made_up(hosts=8, patched=4).items()
     }
     found = answer("rollout", "--csv=-", input=as_csv(hosts, columns=["time", "kernel", "release", "system", "tps"]))
-    assert (found["patched"], found["controls"], found["input"]["ignored"]) == (4, 4, ["release"])
+    assert (found["kernel"], found["patched"], found["controls"]) == ("6.1.0-59-amd64", 4, 4)
 
 
 def test_groups_are_judged_apart_and_outside_text_stays_text(run, answer):
