@@ -145,13 +145,14 @@ void add_rollout(CLI::App& app, Settings& settings) {
   add_optional(rollout, {"--group-by", "LABEL", "", "Judge each value of this label, tag or column apart, as in role"},
                settings.group_by, as_given);
   add_optional(rollout, {"--kernel", "RELEASE", "", "Judge this kernel, as uname -r names it, instead of the newest"},
-               settings.kernel, as_given)
-      ->excludes("--patched-at");
+               settings.kernel, as_given);
   add_action(rollout, {"--leave-out", "HOST", "", "Do not count this host, as when it was retired; repeatable"},
              [&settings](const std::string& name) { settings.left_out.insert(name); })
       ->trigger_on_parse();
   rollout.callback([&settings] {
     settings.command = Command::rollout;
+    if (settings.kernel && settings.patched_at)
+      throw base::ParseError{"--kernel and --patched-at each choose a rollout; give one of them"};
     if (settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url) {
       throw base::ParseError{
           "rollout reads a fleet from --prometheus.url URL, --zabbix.url URL or --csv FILE; give one"};

@@ -31,7 +31,8 @@ std::vector<Chart> trend_charts(const model::gate::Rollout& rollout) {
               .widest_step = 1.5 * rollout.trend.step.count(),
               .is_of_changes = true};
   if (rollout.trend_of_hurt.changes.empty()) {
-    chart.plots = {line_of(rollout.trend, Chart::Side::after, "Patched hosts")};
+    chart.plots = {{Chart::Side::before, Chart::Drawn::level, "Controls", {{chart.x.from, 0}, {chart.x.to, 0}}},
+                   line_of(rollout.trend, Chart::Side::after, "Patched hosts")};
   } else {
     chart.plots = {line_of(rollout.trend, Chart::Side::before, "Other patched hosts"),
                    line_of(rollout.trend_of_hurt, Chart::Side::after, "Hurt hosts")};
