@@ -39,12 +39,13 @@ std::string to_label(std::string_view bytes) { return cleaned(bytes, true); }
 
 std::string_view first_characters(std::string_view bytes, std::size_t count) {
   const auto rough = bytes.substr(0, 4 * count);
-  const auto* end = rough.begin();
-  for (; count > 0 && end != rough.end(); --count) {
-    const auto* const longest = end + std::min<std::ptrdiff_t>(rough.end() - end, 4);
-    utf8::find_invalid(end, longest) == end ? static_cast<void>(++end) : static_cast<void>(utf8::next(end, longest));
+  const auto* place = rough.begin();
+  for (; count > 0 && place != rough.end(); --count) {
+    const auto* const longest = place + std::min<std::ptrdiff_t>(rough.end() - place, 4);
+    utf8::find_invalid(place, longest) == place ? static_cast<void>(++place)
+                                                : static_cast<void>(utf8::next(place, longest));
   }
-  return {rough.begin(), end};
+  return {rough.begin(), place};
 }
 
 }  // namespace base
