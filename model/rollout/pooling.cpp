@@ -24,7 +24,7 @@ constexpr double any_reboot = 0.004;
 constexpr double tail_degrees_of_freedom = 3;
 constexpr double student_width = 0.8;                // in scales, so that it too has 70% of the steps within one scale
 constexpr std::size_t most_hosts_in_a_mixture = 40;  // the steadiest, which say enough
-constexpr double highest_mean = 10;
+constexpr int means_tried = 142;                     // from 1% to 1,000%
 
 double weight_of(const std::vector<Step>& steps) {
   double sum = 0;
@@ -120,7 +120,8 @@ double Pooled::highest_mean_if_uneven(double least_likelihood_ratio) const {
     best += log_density((step.value - value) / step.scale);
   }
   double highest = -HUGE_VAL;
-  for (double mean = 0.01; mean < highest_mean; mean *= 1.05) {
+  for (int index = 0; index < means_tried; ++index) {
+    const double mean = 0.01 * std::pow(1.05, index);
     if (log_likelihood_of_half(steps, mean) - best > std::log(least_likelihood_ratio)) highest = std::log1p(mean);
   }
   return highest;
