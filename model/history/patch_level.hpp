@@ -15,6 +15,7 @@ inline constexpr auto kernel = "kernel";
 inline constexpr auto kernel_build = "kernel build";
 inline constexpr auto live_patches = "live patches";
 inline constexpr auto boot_flags = "boot flags";
+inline constexpr auto clock_source = "clock source";
 inline constexpr auto microcode = "microcode";
 inline constexpr auto cpu_model = "CPU model";
 inline constexpr auto cpu_signature = "CPU signature";
