@@ -1,1 +1,1 @@
-add_layer(collectors USES model os http LINKS PkgConfig::pqxx PkgConfig::pq PkgConfig::mariadb PkgConfig::deflate)
+add_layer(collectors USES model os http formats LINKS PkgConfig::pqxx PkgConfig::pq PkgConfig::mariadb)

@@ -1,11 +1,8 @@
 #include "collectors/kernel_options.hpp"
 
-#include <libdeflate.h>
-
-#include <memory>
-
 #include "base/attempt.hpp"
 #include "base/text.hpp"
+#include "formats/gzip.hpp"
 #include "os/file.hpp"
 
 namespace collectors {
@@ -57,17 +54,8 @@ void add_unlisted_options(model::KernelOptions& options) {
 }
 
 std::string gunzipped(std::string_view packed, std::size_t limit) {
-  const std::unique_ptr<libdeflate_decompressor, decltype(&::libdeflate_free_decompressor)> decompressor{
-      ::libdeflate_alloc_decompressor(), &::libdeflate_free_decompressor};
-  if (!decompressor) throw std::bad_alloc{};
-  std::string text(limit, '\0');
-  std::size_t size = 0;
-  if (::libdeflate_gzip_decompress(decompressor.get(), packed.data(), packed.size(), text.data(), text.size(), &size) !=
-      LIBDEFLATE_SUCCESS) {
-    throw base::ParseError{"it cannot be unpacked"};
-  }
-  text.resize(size);
-  return text;
+  auto text = formats::gunzip(packed, limit);
+  return text ? std::move(*text) : throw base::ParseError{"it cannot be unpacked"};
 }
 
 model::KernelOptions options_in_file(const std::filesystem::path& path) {

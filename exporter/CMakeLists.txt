@@ -1,7 +1,7 @@
 add_layer(exporter
   USES collectors probes http formats evidence render
   LINKS CLI11::CLI11 civetweb::civetweb-cpp fmt::fmt nlohmann_json::nlohmann_json prometheus-cpp::core spdlog::spdlog
-        PkgConfig::deflate SQLiteCpp yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
+        SQLiteCpp yaml-cpp OpenSSL::SSL PkgConfig::event ${event_openssl_library}
         PkgConfig::crypt)
 include(../cmake/commit.cmake)
 set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS

@@ -56,6 +56,13 @@ model::Snapshot state_of_host(const Settings& settings) {
 std::unique_ptr<probes::Profiler> fork_profiler(const Settings& settings, const SamplingPlan& plan) {
   if (!settings.profiler) return nullptr;
   auto chosen = plan.profiler;
+  if (const auto frequency = settings.profiler_frequency) {
+    // Reading more often keeps the buffers at their usual size.
+    const double times = *frequency / chosen.most_per_cpu_second;
+    chosen.most_per_cpu_second *= times;
+    chosen.most_per_second *= times;
+    chosen.read_every = std::clamp(chosen.read_every / times, looking_pace.profiler.read_every, chosen.read_every);
+  }
   chosen.thunks = state_of_host(settings).defences.value_or(model::Defences{}).thunks;
   return std::make_unique<probes::Profiler>(chosen, settings.collection.procfs, settings.collection.sysfs,
                                             settings.collection.container_logs);
@@ -111,6 +118,11 @@ void Sampler::remember(base::Outcome history, model::HistorySummary summary) {
     health_log_.observe(*last_);
   }
   tracker_.remember(std::move(history), std::move(summary));
+}
+
+model::KernelProfile Sampler::take_unrecorded() {
+  const std::lock_guard lock{mutex_};
+  return tracker_.take_unrecorded();
 }
 
 void Sampler::use_references(std::vector<model::Reference> references) {

@@ -59,6 +59,9 @@ class Sampler {
   // What the history shows, for later samples to carry.
   void remember(base::Outcome history, model::HistorySummary summary);
 
+  // Where the kernel was found since the last call.
+  model::KernelProfile take_unrecorded();
+
   void use_references(std::vector<model::Reference> references);
   // For later samples to carry. It never waits for a sample.
   void note_reload(model::Config config, base::Outcome outcome);

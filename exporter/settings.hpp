@@ -60,6 +60,7 @@ struct Settings {
   double probe_budget = 0;
   std::filesystem::path fsync_folder;
   bool profiler = true;
+  std::optional<double> profiler_frequency;  // in place of the command's own
 
   Address listen_address;
   std::string telemetry_path;

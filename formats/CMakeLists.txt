@@ -1,1 +1,1 @@
-add_layer(formats USES base LINKS fmt::fmt nlohmann_json::nlohmann_json)
+add_layer(formats USES base LINKS PkgConfig::deflate fmt::fmt nlohmann_json::nlohmann_json)

@@ -12,6 +12,7 @@
 #include "model/forecast/saving.hpp"
 #include "model/forecast/usual_reboots.hpp"
 #include "model/history/summary.hpp"
+#include "model/kernel_time/breakdown.hpp"
 #include "model/overhead/workload.hpp"
 #include "model/prices/probe_cost.hpp"
 #include "model/prices/timings.hpp"
@@ -46,7 +47,8 @@ struct Snapshot {
 
   std::optional<Timings> timings;  // absent with the probes off
   std::map<std::string, ProbeCost> probe_costs;
-  std::optional<Profile> profile;  // absent with the profiler off
+  std::optional<Profile> profile;                      // absent with the profiler off
+  std::shared_ptr<const KernelBreakdown> kernel_time;  // may be null
   std::optional<Process> process;
 
   Workload workload;

@@ -9,6 +9,7 @@ namespace model {
 namespace {
 
 constexpr Seconds stale_timing{600};
+constexpr double overhead_windows_for_functions = 5;  // Each function gets few of the samples.
 
 void drop_stale(Timings& timings, Instant now) {
   for (auto& [name, probe] : timings.probes) {
@@ -35,7 +36,8 @@ Tracker::Tracker(const Settings& settings)
       cpu_{settings.origin},
       disks_{settings.origin},
       sources_{settings.origin, settings.shortest_work_window, settings.most_named_databases},
-      activity_{settings.overhead_window} {}
+      activity_{settings.overhead_window},
+      kernel_{overhead_windows_for_functions * settings.overhead_window} {}
 
 Snapshot Tracker::advance(Readings readings, std::optional<Timings> timings, Instant now,
                           std::optional<Profile> profile) {
@@ -61,6 +63,8 @@ Snapshot Tracker::advance(Readings readings, std::optional<Timings> timings, Ins
   if (snapshot.timings) drop_stale(*snapshot.timings, now);
   price(snapshot);
   follow_workload(snapshot);
+  if (const auto last_at = std::exchange(last_at_, now); snapshot.profile)
+    follow_kernel(snapshot, now - last_at.value_or(now));
   return snapshot;
 }
 
@@ -115,6 +119,23 @@ void Tracker::follow_workload(Snapshot& snapshot) {
   }
   snapshot.all_overhead_seconds = all_overhead_seconds_;
   snapshot.overhead_seconds = overhead_seconds_;
+}
+
+void Tracker::follow_kernel(Snapshot& snapshot, Seconds elapsed) {
+  auto step = std::exchange(snapshot.profile->kernel, {});
+  if (elapsed == Seconds{}) return;  // These samples are from before we began to watch.
+  step.span = elapsed;
+  snapshot.kernel_time = kernel_.advance(step);
+  if (!snapshot.profile->coverage()) snapshot.kernel_time.reset();
+  if (settings_.is_history_off || settings_.origin != Origin::zero) return;
+
+  if (const auto& overhead = snapshot.workload.overhead) {
+    step.priced = step.busy;
+    for (const auto& [name, ratio] : overhead->by_mechanism) {
+      if (ratio > 0) step.mitigations[name] = overhead->ratio * (step.busy * ratio / overhead->ratio.value);
+    }
+  }
+  (unrecorded_ += step).bound();
 }
 
 }  // namespace model

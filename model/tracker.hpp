@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "model/forecast/usual_reboots.hpp"
 #include "model/snapshot.hpp"
 
@@ -31,17 +33,24 @@ class Tracker {
   // Later snapshots carry these, and are priced by their floors.
   void remember(base::Outcome history, HistorySummary summary);
 
+  // The kernel's samples since the last call, for the history. Their span is for the caller to give.
+  KernelProfile take_unrecorded() { return std::exchange(unrecorded_, {}); }
+
   void use_references(std::vector<Reference> references) { settings_.references = std::move(references); }
 
  private:
   void price(Snapshot& snapshot) const;
   void follow_workload(Snapshot& snapshot);
+  void follow_kernel(Snapshot& snapshot, Seconds elapsed);
 
   Settings settings_;
   CpuTracker cpu_;
   DiskTracker disks_;
   Sources sources_;
   ActivityWindow activity_;
+  KernelWindow kernel_;
+  KernelProfile unrecorded_;
+  std::optional<Instant> last_at_;
   UsualRebootsCache reboots_;
   std::map<std::string, double> overhead_seconds_;
   std::optional<Estimate> all_overhead_seconds_;

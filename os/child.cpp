@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <thread>
 #include <tuple>
@@ -18,12 +19,12 @@ namespace {
 constexpr int first_free_descriptor = 3;
 constexpr int milliseconds_to_die = 200;
 
-[[noreturn]] void live_as_child(const char* name, const Channel& parent, const Child::Body& body) {
+[[noreturn]] void live_as_child(const char* name, const Channel& parent, const Child::Body& body, int inherited) {
   // Ctrl-C and systemd signal the whole group, and the parent may still need its last answers.
   for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) std::signal(signal, SIG_IGN);
   ::prctl(PR_SET_NAME, name);
   try {
-    body(keep_only(parent));
+    body(keep_only(parent, inherited));
   } catch (const std::exception&) {
     ::_exit(1);
   }
@@ -39,10 +40,10 @@ pid_t fork_as_sibling() {
 #endif
 }
 
-std::pair<pid_t, Channel> start_with(pid_t (*fork)(), const char* name, const Child::Body& body) {
+std::pair<pid_t, Channel> start_with(pid_t (*fork)(), const char* name, const Child::Body& body, int inherited) {
   auto ends = Channel::local_pair();
   const pid_t id = checked(fork(), "cannot start a process");
-  if (id == 0) live_as_child(name, ends.second, body);
+  if (id == 0) live_as_child(name, ends.second, body, inherited);
   return {id, std::move(ends.first)};
 }
 
@@ -50,7 +51,7 @@ std::pair<pid_t, Channel> start_with(pid_t (*fork)(), const char* name, const Ch
 
 Child::Child(const char* name, const Body& body) {
   std::signal(SIGCHLD, SIG_DFL);  // if our parent left it ignored, the ID could pass to a stranger unseen
-  std::tie(id_, channel_) = start_with(::fork, name, body);
+  std::tie(id_, channel_) = start_with(::fork, name, body, -1);
 }
 
 Child::~Child() {
@@ -76,15 +77,18 @@ void Child::kill() {
   if (!ending()) ::kill(id_, SIGKILL);
 }
 
-std::pair<pid_t, Channel> start_sibling(const char* name, const Child::Body& body) {
-  return start_with(fork_as_sibling, name, body);
+std::pair<pid_t, Channel> start_sibling(const char* name, const Child::Body& body, int inherited) {
+  return start_with(fork_as_sibling, name, body, inherited);
 }
 
-Channel keep_only(const Channel& channel) {
+Channel keep_only(const Channel& channel, int inherited) {
   ::dup2(channel.descriptor(), first_free_descriptor);
-  ::closefrom(first_free_descriptor + 1);
-  ::close(STDIN_FILENO);
-  ::close(STDOUT_FILENO);
+  const int last_kept = std::max(first_free_descriptor, inherited);
+  ::closefrom(last_kept + 1);
+  for (int descriptor = 0; descriptor < last_kept; ++descriptor) {
+    if (descriptor != STDERR_FILENO && descriptor != first_free_descriptor && descriptor != inherited)
+      ::close(descriptor);
+  }
   return Channel{Descriptor{first_free_descriptor}};
 }
 

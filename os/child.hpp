@@ -38,10 +38,11 @@ class Child {
   std::optional<std::string> ending_;
 };
 
-// Starts such a process as a child of our own parent. The channel is for that parent.
-std::pair<pid_t, Channel> start_sibling(const char* name, const Child::Body& body);
+// Starts such a process as a child of our own parent. The channel is for that parent. It keeps the descriptor
+// `inherited` too.
+std::pair<pid_t, Channel> start_sibling(const char* name, const Child::Body& body, int inherited = -1);
 
-// Closes every descriptor but stderr and the channel, which is given back.
-Channel keep_only(const Channel& channel);
+// Closes every descriptor but stderr, `inherited` and the channel, which is given back.
+Channel keep_only(const Channel& channel, int inherited = -1);
 
 }  // namespace os

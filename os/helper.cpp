@@ -10,11 +10,11 @@ namespace {
 constexpr std::chrono::seconds fork_timeout{1};
 
 // Each answer is the new process's ID with its channel, or a negative errno.
-[[noreturn]] void serve_forks(const Channel& parent, const char* name, const Child::Body& body) {
+[[noreturn]] void serve_forks(const Channel& parent, const char* name, const Child::Body& body, int inherited) {
   while (true) {
     static_cast<void>(parent.receive<char>());
     try {
-      const auto [id, channel] = start_sibling(name, body);
+      const auto [id, channel] = start_sibling(name, body, inherited);
       parent.send_channel(id, &channel);
     } catch (const std::system_error& error) {
       parent.send_channel(-error.code().value(), nullptr);
@@ -24,13 +24,10 @@ constexpr std::chrono::seconds fork_timeout{1};
 
 }  // namespace
 
-Helper::Helper(const char* name, const Child::Body& body, const std::function<void()>& drop_privileges)
+Helper::Helper(const char* name, const Child::Body& body, const std::function<int()>& drop_privileges)
     : child_{std::in_place, name, body},
       fork_server_{"mitigation_fork",
-                   [&](const Channel& parent) {
-                     drop_privileges();
-                     serve_forks(parent, name, body);
-                   }},
+                   [&](const Channel& parent) { serve_forks(parent, name, body, drop_privileges()); }},
       id_{child_->id()} {}
 
 const Child& Helper::child() {

@@ -16,9 +16,10 @@ class Helper {
   static constexpr base::Seconds first_pause{2};
   static constexpr base::Seconds longest_pause{300};  // a child that lasted this long starts the pauses over
 
-  // Make it before any thread. The fork server first runs `drop_privileges`, to keep only what `body` needs.
+  // Make it before any thread. The fork server first runs `drop_privileges`, to keep only what `body` needs. That
+  // returns a descriptor for the later children to inherit, or -1.
   Helper(
-      const char* name, const Child::Body& body, const std::function<void()>& drop_privileges = [] {});
+      const char* name, const Child::Body& body, const std::function<int()>& drop_privileges = [] { return -1; });
 
   // The running child. Throws with the cause when it is found to have ended, and until the next one has started.
   const Child& child();

@@ -25,6 +25,13 @@ double parse_budget(std::string_view text) {
   throw base::ParseError{"expected a share of one core, from 0.000001 to 1; --no-probes turns the probes off"};
 }
 
+double parse_frequency(std::string_view text) {
+  constexpr double highest = 2000;
+  const double frequency = base::to_number<double>(text).value_or(0);
+  if (frequency >= 1 && frequency <= highest) return frequency;
+  throw base::ParseError{"expected 1 to 2000 samples a second; --no-profiler turns the profiler off"};
+}
+
 base::Seconds parse_watch_time(std::string_view text) {
   const auto duration = formats::parse_duration(text);
   if (duration > longest_watch) throw base::ParseError{"expected at most 1d"};

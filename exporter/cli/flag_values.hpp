@@ -20,6 +20,7 @@ Enum parse_choice(std::string_view text) {
 
 Format parse_text_or_json(std::string_view text);
 double parse_budget(std::string_view text);
+double parse_frequency(std::string_view text);
 base::Seconds parse_watch_time(std::string_view text);
 base::Seconds parse_sample_reuse(std::string_view text);
 std::size_t parse_database_limit(std::string_view text);

@@ -75,6 +75,9 @@ void add_probe_flags(CLI::App& app, Settings& settings) {
       ->disable_flag_override();
   add_switch(app, "profiler", "Sample where busy CPUs are, if we have the privilege",
              [&settings](bool on) { settings.profiler = on; });
+  add_optional(app,
+               {"--profiler.frequency", "HZ", "", "Samples a second on each busy CPU; 19.3 when serving, else 149"},
+               settings.profiler_frequency, parse_frequency);
   add_action(app, {"--probe.fsync.path", "FOLDER", "", "Turns the fsync probe on, and has it write here"},
              [&settings](const std::string& folder) {
                settings.fsync_folder = parse_folder(folder);

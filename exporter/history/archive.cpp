@@ -1,9 +1,11 @@
 #include "exporter/history/archive.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "exporter/files/reference_file.hpp"
+#include "exporter/history/profiles.hpp"
 #include "exporter/json/value.hpp"
 #include "formats/json_input.hpp"
 
@@ -11,7 +13,7 @@ namespace exporter {
 namespace {
 
 constexpr auto archive_key = "mitigation_exporter_history";
-constexpr int archive_version = 2;
+constexpr int archive_version = 3;
 constexpr std::size_t most_sources = 1000;
 constexpr std::size_t most_probes = 100;
 constexpr std::size_t most_facts = 1000;
@@ -59,11 +61,19 @@ std::string interval_line(const model::Interval& interval, const Columns& column
 std::string epoch_lines(const model::Epoch& epoch, const std::vector<std::string>& changes, const Columns& columns) {
   std::vector<std::string> rows;
   rows.reserve(epoch.intervals.size());
-  for (const auto& interval : epoch.intervals) rows.push_back(interval_line(interval, columns));
+  std::vector<std::string> profiles;
+  for (const auto& interval : epoch.intervals) {
+    rows.push_back(interval_line(interval, columns));
+    if (!interval.profile) continue;
+    Json profile{{"interval", rows.size()}};
+    profile.update(profile_json((*interval.profile)()));
+    profiles.push_back("\n" + on_one_line(profile));
+  }
   return fmt::format(
-      "\n{{\"start\":{},\n\"changes\":{},\n\"facts\":{},\n\"floor\":{},\n\"intervals\":[{}]}}",
+      "\n{{\"start\":{},\n\"changes\":{},\n\"facts\":{},\n\"floor\":{},\n\"intervals\":[{}],\n\"profiles\":[{}]}}",
       on_one_line(epoch.start.time_since_epoch().count()), on_one_line(changes), to_facts_text(epoch.level),
-      epoch.floor ? on_one_line(Json::parse(to_reference_file(*epoch.floor))) : "null", base::join(rows, ","));
+      epoch.floor ? on_one_line(Json::parse(to_reference_file(*epoch.floor))) : "null", base::join(rows, ","),
+      base::join(profiles, ","));
 }
 
 model::PatchLevel level_in(const formats::JsonInput& facts) {
@@ -131,6 +141,15 @@ model::Epoch epoch_in(const formats::JsonInput& object, const Columns& columns) 
     epoch.floor = parse_reference(floor->dump());
   epoch.intervals = each_in(formats::list_field(object, "intervals"), "interval",
                             [&](const formats::JsonInput& row) { return interval_in(row, columns); });
+  if (!object.contains("profiles")) return epoch;  // They came with version 3.
+  each_in(formats::list_field(object, "profiles"), "profile", [&](const formats::JsonInput& one) {
+    const double number = formats::required(formats::field<double>(one, "interval"), "interval");
+    if (number < 1 || number > static_cast<double>(epoch.intervals.size()) || number != std::floor(number))
+      throw base::ParseError{"\"interval\" is not the number of one of this epoch's intervals"};
+    auto& profile = epoch.intervals[static_cast<std::size_t>(number) - 1].profile;
+    if (profile) throw base::ParseError{"its interval has a profile already"};
+    return profile = unpack_when_needed(packed_profile(model::keep_profile(profile_in(one))));
+  });
   return epoch;
 }
 

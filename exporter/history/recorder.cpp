@@ -19,6 +19,7 @@ constexpr base::Seconds longest_step{60};
 constexpr base::Seconds an_hour{3600};
 constexpr base::Seconds fresh_enough{1};
 constexpr double steps_in_window = 30;
+constexpr double profiles_in_window = 100;
 constexpr double reviews_in_window = 7 * 24;  // hourly, in the usual week
 constexpr double reviews_in_level_age = 8;
 constexpr int steps_between_demands = 10;  // each is one more write to the disk
@@ -60,11 +61,18 @@ model::HistorySummary summary_from(const Store& store, const model::History& uns
   auto around_patch = part_with(compared);
   const auto latest = model::end_of(around_patch.back());
   const auto recent = model::recent_span(latest, settings);
-  std::optional<std::vector<model::RecentCost>> costs;
-  if (compared.contains(recent.from) && compared.contains(latest))
-    costs = model::recent_costs_of(around_patch, settings);
+  std::vector<model::RecentCost> costs;
+  std::shared_ptr<const model::Causes> drift;
+  const auto look_at_recent = [&](const model::History& history) {
+    costs = model::recent_costs_of(history, settings);
+    drift = std::make_shared<const model::Causes>(model::causes_of_drift(history, settings));
+  };
+  const bool has_recent = compared.contains(recent.from) && compared.contains(latest);
+  if (has_recent) look_at_recent(around_patch);
   auto summary = model::summary_of(std::move(around_patch), settings);
-  summary.recent_costs = costs ? std::move(*costs) : model::recent_costs_of(part_with(recent), settings);
+  if (!has_recent) look_at_recent(part_with(recent));
+  summary.recent_costs = std::move(costs);
+  summary.drift = std::move(drift);
   return summary;
 }
 
@@ -100,7 +108,7 @@ void Recorder::record() {
 }
 
 void Recorder::finish() {
-  if (steady_now() - recorded_at_ >= shortest_step) add_step();
+  if (steady_now() - recorded_at_ >= shortest_step || journal_.profile_so_far() > base::Seconds{}) add_step(true);
   steps_of_demand_ = steps_between_demands;
   journal_.close();
   next_tidy_ = base::Instant::max();
@@ -108,11 +116,13 @@ void Recorder::finish() {
   if (saving_.health != base::Health::up) spdlog::warn("the newest history is not saved: {}", saving_.cause);
 }
 
-void Recorder::add_step() {
+void Recorder::add_step(bool is_last) {
   const base::Seconds length = steady_now() - recorded_at_;
   recorded_at_ = steady_now();
-  const auto snapshot = sampler_.sample(fresh_enough);
-  journal_.add(*snapshot, std::chrono::system_clock::now());
+  const auto snapshot = sampler_.sample(is_last ? base::Seconds{} : fresh_enough);
+  const auto profile_length = std::min(settings_.compare.before / profiles_in_window, model::longest_new_profile);
+  const bool ends_profile = is_last || journal_.profile_so_far() + length + step_ / 2 >= profile_length;
+  journal_.add(*snapshot, std::chrono::system_clock::now(), sampler_.take_unrecorded(), ends_profile);
 
   if (auto defences = defences_key(*snapshot); defences != demand_.defences) demand_ = {std::move(defences)};
   const auto& activity = snapshot->workload.activity;

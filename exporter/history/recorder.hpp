@@ -26,7 +26,7 @@ class Recorder {
   void finish();
 
  private:
-  void add_step();
+  void add_step(bool is_last = false);
   void claim();
   void save();
   void review();

@@ -61,7 +61,11 @@ CREATE TRIGGER details_go_too AFTER DELETE ON intervals BEGIN
   DELETE FROM probe_costs WHERE interval = old.id;
 END;
 )",
-                                "-- Format 3 has the same tables, but no time in them was recorded twice."};
+                                "-- Format 3 has the same tables, but no time in them was recorded twice.",
+                                R"(
+CREATE TABLE kernel_profiles (interval INTEGER PRIMARY KEY, profile BLOB NOT NULL);
+CREATE TRIGGER profile_goes_too AFTER DELETE ON intervals BEGIN DELETE FROM kernel_profiles WHERE interval = old.id; END;
+)"};
 constexpr std::size_t first_without_repeats = 3;
 constexpr auto in_memory = ":memory:";
 

@@ -7,6 +7,7 @@
 
 #include "base/attempt.hpp"
 #include "exporter/history/folder.hpp"
+#include "exporter/history/profiles.hpp"
 #include "exporter/history/schema.hpp"
 #include "exporter/history/tables.hpp"
 
@@ -178,6 +179,7 @@ void Store::replace(const model::History& history) {
 void Store::tidy(const model::Report* last_patch) {
   explained([&] {
     SQLite::Transaction transaction{*database_, SQLite::TransactionBehavior::IMMEDIATE};
+    thin_profiles(*database_);
     blend_older(last_patch);
     drop_oldest(last_patch);
     transaction.commit();
@@ -221,9 +223,15 @@ void Store::blend_older(const model::Report* last_patch) {
   });
   for (const auto& one : finished) {
     model::Blend blend;
+    std::vector<EndedProfile> profiles;
     tables::each_interval(*database_, one.first, one.last + 1,
-                          [&](tables::Id /*id*/, tables::Id /*epoch*/, const auto& interval) { blend.add(interval); });
-    tables::replace(*database_, one.first, one.last, one.epoch, blend.result());
+                          [&](tables::Id /*id*/, tables::Id /*epoch*/, const auto& interval) {
+                            blend.add(interval);
+                            if (interval.profile) profiles.push_back({interval.end(), interval.profile});
+                          });
+    auto blended = blend.result();
+    blended.profile = sum_of_profiles(profiles, blended.end());
+    tables::replace(*database_, one.first, one.last, one.epoch, blended);
   }
   blended_up_to_ = group.first;  // the last group may still grow
 }

@@ -45,8 +45,8 @@ class Store {
   void append(const RecordedDemand& demand, base::Date now);
   [[nodiscard]] std::optional<model::Demand> read_recent_workload(const std::string& defences, base::Date now) const;
 
-  // Blends the older intervals, and drops the oldest. It goes by recorded time, so a wrong clock cannot age anything.
-  // It spares the windows of the last patch, if there is one, and that patch's load at every age.
+  // Blends the older intervals and profiles, and drops the oldest. It goes by recorded time, so a wrong clock cannot
+  // age anything. It spares the windows of the last patch, if there is one, and that patch's load at every age.
   void tidy(const model::Report* last_patch);
 
  private:

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "exporter/files/reference_file.hpp"
 #include "exporter/history/archive.hpp"
+#include "exporter/history/profiles.hpp"
 
 namespace exporter::tables {
 namespace {
@@ -101,6 +102,12 @@ class IntervalWriter {
       insert_cost_.bind(3, seconds);
       insert_cost_.exec();
     }
+    if (!interval.profile) return;
+    const auto packed = packed_profile(interval.profile);
+    insert_profile_.reset();
+    insert_profile_.bind(1, written);
+    insert_profile_.bind(2, packed.data(), static_cast<int>(packed.size()));
+    insert_profile_.exec();
   }
 
  private:
@@ -110,6 +117,7 @@ class IntervalWriter {
   SQLite::Statement insert_interval_{database_, intervals_.insert_into("intervals")};
   SQLite::Statement insert_work_{database_, work_.insert_into("work")};
   SQLite::Statement insert_cost_{database_, "INSERT INTO probe_costs (interval, probe, seconds) VALUES (?, ?, ?)"};
+  SQLite::Statement insert_profile_{database_, "INSERT INTO kernel_profiles (interval, profile) VALUES (?, ?)"};
   NameIds sources_{database_, "sources"};
   NameIds probes_{database_, "probes"};
 };
@@ -202,6 +210,10 @@ void each_interval(const SQLite::Database& database, Id first, Id end,
   rows.bind(2, end);
   DetailReader work_rows{database, "SELECT " + work.columns() + " FROM work", first, "sources", stored_source};
   DetailReader cost_rows{database, "SELECT interval, probe, seconds FROM probe_costs", first, "probes", stored_probe};
+  SQLite::Statement profiles{database,
+                             "SELECT interval, profile FROM kernel_profiles WHERE interval >= ? ORDER BY interval"};
+  profiles.bind(1, first);
+  profiles.executeStep();
   std::size_t usual_probes = 0;
   while (rows.executeStep()) {
     const Id id = rows.getColumn(0).getInt64();
@@ -211,6 +223,10 @@ void each_interval(const SQLite::Database& database, Id first, Id end,
     interval.probes.reserve(usual_probes);
     cost_rows.read(id, [&](const auto& probe, const auto& row) { interval.set(probe, row.getColumn(2).getDouble()); });
     usual_probes = interval.probes.size();
+    for (; profiles.hasRow() && profiles.getColumn(0).getInt64() <= id; profiles.executeStep()) {
+      if (profiles.getColumn(0).getInt64() == id)
+        interval.profile = unpack_when_needed(profiles.getColumn(1).getString());
+    }
     visit(id, rows.getColumn(1).getInt64(), interval);
   }
 }

@@ -1,6 +1,7 @@
 #include "exporter/json/report.hpp"
 
 #include "exporter/json/comparison.hpp"
+#include "exporter/json/kernel_time.hpp"
 #include "formats/dates.hpp"
 #include "render/document/phrases.hpp"
 #include "render/words/confounders.hpp"
@@ -60,6 +61,7 @@ Json empty_report_json() {
 std::string no_patch_json(const std::string& host) {
   auto document = empty_report_json();
   document.update(Json{{"host", host}, {"next_step", render::step_without_a_patch}});
+  document.update(cause_fields(nullptr));
   return to_text(document);
 }
 
@@ -90,6 +92,7 @@ Json report_object(const model::Report& report) {
         render::without_backticks(render::confounder_sentence(confounder, comparison));
   }
   for (const auto& signal : comparison.signals) document["signals"][signal.name()] = signal_json(signal);
+  document.update(cause_fields(&report));
   return document;
 }
 

@@ -1,5 +1,6 @@
 #include "exporter/json/snapshot.hpp"
 
+#include "exporter/json/kernel_time.hpp"
 #include "exporter/json/overhead.hpp"
 #include "exporter/json/report.hpp"
 
@@ -160,6 +161,7 @@ Json document_of(const model::Snapshot& snapshot) {
                                  : Json()},
                 {"probes", probes_of(snapshot)}};
   document.update(workload_fields(snapshot));
+  document.update(kernel_time_fields(snapshot));
   return document;
 }
 
@@ -169,6 +171,7 @@ std::string to_json(const model::Snapshot& snapshot) { return to_text(document_o
 
 std::string to_status_json(const model::Snapshot& snapshot, const std::string& host) {
   auto document = document_of(snapshot);
+  document["drift_causes"] = dearer_json(snapshot.history_summary ? snapshot.history_summary->drift.get() : nullptr);
   document["patch"] = nullptr;
   if (snapshot.history_summary && snapshot.history_summary->last_patch) {
     auto report = *snapshot.history_summary->last_patch;

@@ -1,5 +1,6 @@
 #include "exporter/metrics/table.hpp"
 
+#include "exporter/metrics/kernel_values.hpp"
 #include "exporter/metrics/overhead_values.hpp"
 #include "exporter/metrics/patch_values.hpp"
 #include "exporter/metrics/values.hpp"
@@ -115,6 +116,45 @@ std::vector<Metric> overhead_metrics() {
     {"mitigation_advice_info", gauge, {"advice"},
      "One for each piece of advice that applies. The status page has its text.",
      values::advice},
+  };
+}
+
+std::vector<Metric> kernel_metrics() {
+  const std::vector<std::string_view> of_a_cause{"since", "area", "function", "entry", "service", "is_mitigation"};
+  return {
+    {"mitigation_kernel_time_ratio", gauge, {"entry"},
+     "Share of busy CPU time in the ten dearest system calls or other entries, and other, over five to ten minutes.",
+     values::kernel_entries},
+    {"mitigation_kernel_time_overhead_ratio", gauge, {"entry"},
+     "Estimated share of busy CPU time that mitigations take within that entry.",
+     values::kernel_entry_overhead(&Estimate::value)},
+    {"mitigation_kernel_time_overhead_low_ratio", gauge, {"entry"},
+     "Low end of the interval of that share.",
+     values::kernel_entry_overhead(&Estimate::low)},
+    {"mitigation_kernel_time_overhead_high_ratio", gauge, {"entry"},
+     "High end of the interval of that share.",
+     values::kernel_entry_overhead(&Estimate::high)},
+    {"mitigation_kernel_service_ratio", gauge, {"service"},
+     "Share of busy CPU time that the five dearest services, and other, spend in the kernel.",
+     values::kernel_shares(&model::KernelBreakdown::services)},
+    {"mitigation_kernel_area_ratio", gauge, {"area"},
+     "Share of busy CPU time in each area of the kernel that has samples, such as network or firewall.",
+     values::kernel_shares(&model::KernelBreakdown::areas)},
+    {"mitigation_kernel_function_ratio", gauge, {"function", "area"},
+     "Share of busy CPU time in each of the ten dearest kernel functions.",
+     values::kernel_functions},
+    {"mitigation_causes", gauge, {"since"},
+     "How many things got dearer in the kernel, since the last patch or by drift in the last week. Absent if not known.",
+     values::cause_counts},
+    {"mitigation_cause_ratio", gauge, of_a_cause,
+     "Share of busy CPU time that each of the three largest of those added.",
+     values::causes(&model::Change::value)},
+    {"mitigation_cause_low_ratio", gauge, of_a_cause,
+     "Low end of the interval of a cause's share.",
+     values::causes(&model::Change::low)},
+    {"mitigation_cause_high_ratio", gauge, of_a_cause,
+     "High end of the interval of a cause's share.",
+     values::causes(&model::Change::high)},
   };
 }
 
@@ -404,9 +444,13 @@ std::vector<Metric> own_metrics() {
 }  // namespace
 
 const std::vector<MetricGroup>& metric_table() {
-  static const std::vector<MetricGroup> table{{"Mitigation state", state_metrics()}, {"Overhead", overhead_metrics()},
-                                              {"Patches", patch_metrics()},          {"Probes", cost_metrics()},
-                                              {"Host load", load_metrics()},         {"Work", work_metrics()},
+  static const std::vector<MetricGroup> table{{"Mitigation state", state_metrics()},
+                                              {"Overhead", overhead_metrics()},
+                                              {"Patches", patch_metrics()},
+                                              {"The kernel's time", kernel_metrics()},
+                                              {"Probes", cost_metrics()},
+                                              {"Host load", load_metrics()},
+                                              {"Work", work_metrics()},
                                               {"The exporter itself", own_metrics()}};
   return table;
 }

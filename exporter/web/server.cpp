@@ -9,6 +9,7 @@
 #include "base/attempt.hpp"
 #include "base/utf8.hpp"
 #include "exporter/web/gzip.hpp"
+#include "formats/gzip.hpp"
 #include "os/socket.hpp"
 
 namespace exporter {
@@ -108,7 +109,7 @@ int HttpServer::respond(mg_connection* connection) const {
   const auto policy = access_.policy();
   auto response = answer(connection, *policy);
   const bool compress = response.status == 200 && accepts_gzip(header_of(connection, "Accept-Encoding"));
-  if (compress) response.body = gzip(response.body);
+  if (compress) response.body = formats::gzip(response.body);
 
   auto headers = policy->config().headers;
   // A challenge would make the browser ask for a password at each of the page's refreshes.

@@ -40,8 +40,7 @@ std::optional<Evidence> Evidence::from(History epochs, std::optional<Date> patch
   const auto before = level_after(std::ranges::lower_bound(patches, windows.before.to));
   const auto after = level_after(std::ranges::upper_bound(patches, windows.since.from));
   evidence.changes = changes_between(before, after);
-  if (before.mechanisms() && after.mechanisms())
-    evidence.has_other_mechanisms = before.mechanisms()->active_names() != after.mechanisms()->active_names();
+  evidence.level_change = LevelChange::between(before, after);
   evidence.latest = end_of(epochs.back());
   std::size_t count = 0;
   for (auto& epoch : epochs) {

@@ -6,6 +6,7 @@
 #include "model/comparison/input.hpp"
 #include "model/comparison/windows.hpp"
 #include "model/history/epoch.hpp"
+#include "model/kernel_time/causes.hpp"
 
 namespace model {
 
@@ -16,7 +17,7 @@ struct Evidence {
   Intervals intervals;
   Date latest;
   Input input;
-  std::optional<bool> has_other_mechanisms;  // after the patch than before it, if the source knows them
+  std::optional<LevelChange> level_change;  // only a history has it, and profiles of the kernel
 
   // The history must have its dates in order. Without `patched_at` it is the last patch; nothing if there is none.
   static std::optional<Evidence> from(History epochs, std::optional<Date> patched_at, const CompareSettings& settings);

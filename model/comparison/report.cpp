@@ -54,6 +54,33 @@ Comparison compare_by_load(Evidence& evidence, const CompareSettings& settings) 
   return comparison;
 }
 
+// The causes are shares of the host's CPU time, whereas the verdict may rest on one server's.
+std::optional<Change> change_of_whole_host(Evidence& evidence, const Report& report) {
+  if (!report.comparison.is_by_server_cpu) return report.comparison.signal(Series::cpu).change;
+  for (auto& interval : evidence.intervals) {
+    for (const auto series : {Series::server_cpu, Series::server_system}) interval.set(series, std::nullopt);
+  }
+  return compare(evidence.intervals, evidence.windows, evidence.latest, report.settings).signal(Series::cpu).change;
+}
+
+void explain(Report& report, Evidence& evidence) {
+  const auto& comparison = report.comparison;
+  auto& causes = report.causes.emplace(
+      find_causes(evidence.intervals, evidence.windows.before, comparison.after, evidence.level_change.value()));
+  // While the host settles, only the later half of the time since the patch is compared.
+  if (causes.wait && comparison.has<cause::Settling>()) *causes.wait *= 2;
+  if (!comparison.is_provisional) causes.wait.reset();
+
+  // With no count of work, a change in CPU time may be one in traffic.
+  if (causes.why_unknown || comparison.unused_count() != nullptr) return;
+  const auto cpu = change_of_whole_host(evidence, report);
+  if (!cpu || cpu->width() > widest_telling_range) return;
+  const bool null_call_is_unchanged = std::ranges::any_of(comparison.signals, [](const Signal& signal) {
+    return signal.name() == probe::syscall && signal.verdict == Verdict::unchanged;
+  });
+  report.account = account_of(causes, *cpu, null_call_is_unchanged);
+}
+
 }  // namespace
 
 Report::Report(Evidence evidence, CompareSettings chosen)
@@ -61,11 +88,11 @@ Report::Report(Evidence evidence, CompareSettings chosen)
       comparison{compare_by_load(evidence, settings)},
       changes{std::move(evidence.changes)},
       input{std::move(evidence.input)},
-      has_other_mechanisms{evidence.has_other_mechanisms},
       bin{std::max(settings.bin(), (comparison.after.to - evidence.windows.before.from) / most_bins)} {
   for (const auto& span : {evidence.windows.before, evidence.windows.since}) {
     std::ranges::copy(Period{evidence.intervals, span, bin}.bins, std::back_inserter(bins));
   }
+  if (evidence.level_change) explain(*this, evidence);
 }
 
 }  // namespace model

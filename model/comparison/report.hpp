@@ -2,6 +2,7 @@
 
 #include "model/comparison/comparison.hpp"
 #include "model/comparison/evidence.hpp"
+#include "model/kernel_time/account.hpp"
 
 namespace model {
 
@@ -15,9 +16,10 @@ struct Report {
   Comparison comparison;
   std::vector<std::string> changes;
   Input input;
-  std::optional<bool> has_other_mechanisms;
   Seconds bin;
   Intervals bins;
+  std::optional<Causes> causes;  // only from a history
+  std::optional<Account> account;
 };
 
 }  // namespace model

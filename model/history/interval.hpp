@@ -8,6 +8,7 @@
 
 #include "model/history/means.hpp"
 #include "model/history/series.hpp"
+#include "model/kernel_time/kernel_profile.hpp"
 #include "model/prices/timings.hpp"
 #include "model/time.hpp"
 
@@ -32,6 +33,8 @@ class Interval : public Means<Series> {
   std::map<std::string, Means<SourceSeries>> sources;
   // Each probe's quiet cost in seconds, where it is known. A map would take twice the memory.
   std::vector<std::pair<std::string, double>> probes;
+  // Few intervals have one. It ends with this interval, and mostly spans earlier ones too. A blend leaves it out.
+  KeptProfile profile;
 };
 using Intervals = std::vector<Interval>;
 

@@ -35,9 +35,17 @@ Reference middle_of(const std::deque<Reference>& floors) {
 Journal::Journal(Snapshot first, Date now)
     : last_{std::move(first)}, last_date_{now}, unsaved_{Epoch{now, level_in(last_)}} {}
 
-void Journal::add(Snapshot snapshot, Date now) {
+void Journal::add(Snapshot snapshot, Date now, const KernelProfile& samples, bool ends_profile) {
+  const auto so_far = profile_.span;
+  (profile_ += samples).bound();
+  profile_.span = so_far;
   if (snapshot.taken_at <= last_.taken_at) return;
-  const auto interval = interval_between(last_, snapshot, std::exchange(last_date_, now));
+  auto interval = interval_between(last_, snapshot, std::exchange(last_date_, now));
+  const auto level = level_in(snapshot);
+  profile_.span += interval.length;
+  if (ends_profile || level.differs_from(level_in(last_))) {
+    if (auto ended = std::exchange(profile_, {}); ended.busy > 0) interval.profile = keep_profile(std::move(ended));
+  }
   last_ = std::move(snapshot);
   if (unconfirmed_) {
     unconfirmed_->intervals.push_back(interval);
@@ -45,7 +53,6 @@ void Journal::add(Snapshot snapshot, Date now) {
     keep({interval});
   }
 
-  const auto level = level_in(last_);
   if (unconfirmed_ && level.differs_from(unconfirmed_->level)) close();
   if (unconfirmed_) {
     unconfirmed_->level.learn(level);

@@ -18,7 +18,9 @@ class Journal {
   // The first snapshot's patch level counts at once.
   Journal(Snapshot first, Date now);
 
-  void add(Snapshot snapshot, Date now);
+  // The kernel's samples are gathered until a call `ends_profile`, or the patch level changes.
+  void add(Snapshot snapshot, Date now, const KernelProfile& samples = {}, bool ends_profile = false);
+  [[nodiscard]] Seconds profile_so_far() const { return profile_.span; }
   // Gives up waiting on a change, so that its intervals can be saved.
   void close();
 
@@ -33,6 +35,7 @@ class Journal {
   Snapshot last_;
   Date last_date_;
   History unsaved_;
+  KernelProfile profile_;
   std::optional<Epoch> unconfirmed_;
   Instant unconfirmed_since_;
   std::deque<Reference> recent_floors_;

@@ -1,5 +1,7 @@
 #include "model/history/summary.hpp"
 
+#include <algorithm>
+
 namespace model {
 
 HistorySummary summary_of(History history, const CompareSettings& settings) {
@@ -12,6 +14,18 @@ HistorySummary summary_of(History history, const CompareSettings& settings) {
     summary.last_patch = std::make_shared<const Report>(std::move(*evidence), settings);
   }
   return summary;
+}
+
+Causes causes_of_drift(const History& history, const CompareSettings& settings) {
+  const auto& epoch = history.back();
+  const auto first = std::ranges::find_if(epoch.intervals, [](const Interval& one) { return one.profile != nullptr; });
+  if (first == epoch.intervals.end()) return {};
+  const auto latest = end_of(epoch);
+  const Span last_day{latest - settings.block(), latest};
+  const auto two_days = 2 * settings.block();
+  const auto from = std::max(latest - settings.before - two_days, first->start);
+  return find_causes(epoch.intervals, {from, std::min(from + two_days, last_day.from)}, last_day,
+                     LevelChange::between(epoch.level, epoch.level));
 }
 
 }  // namespace model

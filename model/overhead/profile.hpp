@@ -7,6 +7,7 @@
 #include <string>
 
 #include "model/estimate.hpp"
+#include "model/kernel_time/kernel_profile.hpp"
 #include "model/readings.hpp"
 
 namespace model {
@@ -74,9 +75,11 @@ struct Profile {
   Tally null_calls;          // of a loop of nothing else, which calibrates all other tallies
   Tally datagrams;           // of a loop that sends them: kernel code whose slow-down the replica tells
   bool has_symbols = false;  // those of the thunks in use
+  bool names_functions = false;
   ThunkTrials thunk_trials;
   Tally earlier;  // of the host before the present window, with older samples counting for less
   Samples recent;
+  KernelProfile kernel;          // of the same samples; the tracker takes it out
   bool recent_has_gaps = false;  // some of that time was not sampled, or its samples were lost
   std::size_t cpus_sampled = 0;
   std::size_t cpus_online = 0;

@@ -19,6 +19,16 @@ bool still_runs(const SampleStream& stream) {
   return stream.nanoseconds_run() != before;
 }
 
+// A kernel may have no room for call chains, and the samples are of use without them.
+std::unique_ptr<SampleStream> open_stream(SampleStream::Target target) {
+  try {
+    return std::make_unique<SampleStream>(target);
+  } catch (const std::system_error&) {
+    if (!std::exchange(target.with_callers, false)) throw;
+    return std::make_unique<SampleStream>(target);
+  }
+}
+
 }  // namespace
 
 base::Seconds CpuStreams::period() const { return shortest_period_ * (1 + most_stretch / 2); }
@@ -51,9 +61,10 @@ void CpuStreams::cover(const std::vector<int>& cpus, base::Instant now) {
         watched.alive_at = now;
       }
       if (watched.stream && can_vary) watched.stream->set_period(own_period());
-      const SampleStream::Target target{cpu, own_period(), reads_buffered * settings_.read_every, settings_.with_forks};
+      const SampleStream::Target target{cpu, own_period(), reads_buffered * settings_.read_every, settings_.with_forks,
+                                        with_callers_};
       if (!watched.stream) {
-        watched.stream = std::make_unique<SampleStream>(target);
+        watched.stream = open_stream(target);
         watched.alive_at = now;
       }
       kept[cpu] = std::move(watched);

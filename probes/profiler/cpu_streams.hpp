@@ -13,7 +13,7 @@ namespace probes {
 // A stream of samples for each CPU, which together keep to the host's rate.
 class CpuStreams {
  public:
-  explicit CpuStreams(const ProfilerSettings& settings) : settings_{settings} {}
+  CpuStreams(const ProfilerSettings& settings, bool with_callers) : settings_{settings}, with_callers_{with_callers} {}
 
   [[nodiscard]] base::Seconds period() const;  // on average
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
@@ -30,6 +30,7 @@ class CpuStreams {
   };
 
   ProfilerSettings settings_;
+  bool with_callers_;
   base::Seconds shortest_period_{};
   std::minstd_rand random_;
   std::map<int, CpuStream> streams_;

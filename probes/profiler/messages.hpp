@@ -5,18 +5,20 @@
 #include "model/mitigations/defences.hpp"
 #include "model/overhead/profile.hpp"
 
-// All that passes between the exporter and the profiler's process. There is no address and no register in it.
+// All that passes between the exporter and the profiler's process. There is no address and no register in it, and its
+// only names are the kernel's own, which /proc/kallsyms shows to anyone.
 // Padding is spelled out, or it would carry what was on the stack.
 //   profiler: StartupMessage
 //   exporter: the process to follow (0 for none), and a list of CPUs, then
-//   profiler: SamplingStatus, and a list of ProcessTally; and so on
+//   profiler: SamplingStatus, and lists of ProcessTally, of NamedSample, and of the names' characters; and so on
 
 namespace probes {
 
 struct StartupMessage {
   int error = 0;  // an errno; nothing follows it
   bool has_symbols = false;
-  std::array<char, 3> padding{};
+  bool names_functions = false;
+  std::array<char, 2> padding{};
   model::Tally null_calls;
   model::Tally datagrams;
   model::ThunkTrials thunk_trials;
@@ -38,6 +40,13 @@ struct ProcessTally {
   std::array<char, 7> padding{};
 };
 static_assert(sizeof(ProcessTally) == 16 + sizeof(model::Tally));
+
+// A sample in the kernel. Each field is a place in another list.
+struct NamedSample {
+  std::uint32_t tally = 0;
+  std::uint32_t entry = 0;
+  std::uint32_t function = 0;
+};
 
 struct ProfilerSettings {
   double most_per_second = 0;  // over the whole host

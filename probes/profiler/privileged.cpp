@@ -1,5 +1,6 @@
 #include "probes/profiler/privileged.hpp"
 
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/perf_event.h>
 #include <sched.h>
@@ -7,7 +8,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include <fstream>
 #include <memory>
 #include <tuple>
 
@@ -55,8 +55,8 @@ void confine() {
     if (result < 0) throw std::system_error{-result, std::generic_category(), std::string{failure}};
   };
   check(filter ? 0 : -ENOMEM);
-  for (const char* const call : {"perf_event_open", "read", "close", "recvfrom", "sendto", "mmap", "munmap", "mremap",
-                                 "madvise", "brk", "futex", "clock_gettime", "rt_sigreturn", "exit_group"}) {
+  for (const char* const call : {"perf_event_open", "read", "pread64", "close", "recvfrom", "sendto", "mmap", "munmap",
+                                 "mremap", "madvise", "brk", "futex", "clock_gettime", "rt_sigreturn", "exit_group"}) {
     check(::seccomp_rule_add(filter.get(), SCMP_ACT_ALLOW, ::seccomp_syscall_resolve_name(call), 0));
   }
   const scmp_arg_cmp sets_period{.arg = 1, .op = SCMP_CMP_EQ, .datum_a = PERF_EVENT_IOC_PERIOD};
@@ -64,41 +64,69 @@ void confine() {
   check(::seccomp_load(filter.get()));
 }
 
+// Modules and BPF programs come and go. Reading the list takes a tenth of a second, so it is done when samples land in
+// unknown code, after a pause that doubles, and otherwise a few times a day.
+class SymbolRefresh {
+ public:
+  bool is_due(std::size_t strangers, base::Instant now) {
+    strangers_ += strangers;
+    const bool has_strangers = strangers_ >= fewest_strangers;
+    if (now - read_at_ < (has_strangers ? pause_ : longest_pause)) return false;
+    pause_ = now - read_at_ > 2 * pause_ ? first_pause : std::min(2 * pause_, longest_pause);
+    read_at_ = now;
+    strangers_ = 0;
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t fewest_strangers = 5;
+  static constexpr base::Seconds first_pause{30};
+  static constexpr base::Seconds longest_pause = std::chrono::hours{6};
+
+  base::Instant read_at_ = std::chrono::steady_clock::now();
+  base::Seconds pause_ = first_pause;
+  std::size_t strangers_ = 0;
+};
+
 }  // namespace
 
 PrivilegedSide::PrivilegedSide(const ProfilerSettings& settings, std::vector<int> own_cpus,
                                std::filesystem::path symbols_file)
     : settings_{settings}, own_cpus_{std::move(own_cpus)}, symbols_file_{std::move(symbols_file)} {}
 
-void PrivilegedSide::keep_only_profiling_privilege() {
+int PrivilegedSide::keep_only_profiling_privilege() {
   ::prctl(PR_SET_DUMPABLE, 0);
   os::confine_thread_to({own_cpus_.begin(), own_cpus_.end()});
   os::yield_to_others();
-  if (!thunks_ && settings_.thunks.any()) {
+  if (!symbols_) {
     os::use_only_capability(CAP_SYSLOG);  // in the image it is permitted, but not yet in effect
-    std::ifstream symbols{symbols_file_};
-    thunks_.emplace(symbols);
+    symbols_.emplace(::open(symbols_file_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   }
   keep_least_capability();
   os::return_free_memory();
+  return symbols_->get();
 }
 
-model::ThunksInUse PrivilegedSide::thunks_with_symbols() const {
-  if (!thunks_) return {};
-  return {thunks_->has(model::Thunk::returns) ? settings_.thunks.returns : model::ReturnThunk::none,
-          thunks_->has(model::Thunk::retpoline) && settings_.thunks.retpolines};
+model::ThunksInUse PrivilegedSide::thunks_among(const ThunkAddresses& found) const {
+  return {found.has(model::Thunk::returns) ? settings_.thunks.returns : model::ReturnThunk::none,
+          found.has(model::Thunk::retpoline) && settings_.thunks.retpolines};
 }
 
 void PrivilegedSide::run(const os::Channel& exporter) {
   StartupMessage startup;
   Calibration calibration;
+  const auto symbols = std::make_shared<KernelSymbols>();
   try {
     allow_a_file_for_each_cpu();
-    keep_only_profiling_privilege();
-    const auto thunks = thunks_with_symbols();
+    *symbols = KernelSymbols::read(keep_only_profiling_privilege());
+    auto addresses = settings_.thunks.any() ? ThunkAddresses{symbols} : ThunkAddresses{};
+    const auto thunks = thunks_among(addresses);
     // Before the filter, whose cost would be in it.
-    calibration = calibrate(std::move(thunks_).value_or(ThunkAddresses{}), thunks.returns != model::ReturnThunk::none);
-    startup = {.has_symbols = thunks.any(), .null_calls = calibration.null_calls, .datagrams = calibration.datagrams};
+    calibration = calibrate(std::move(addresses), thunks.returns != model::ReturnThunk::none);
+    startup = {.has_symbols = thunks.any(),
+               .names_functions = symbols->size() > 0,
+               .null_calls = calibration.null_calls,
+               .datagrams = calibration.datagrams};
     // Without a trial, a thunk keeps the price that it has without the profiler, and the result names that source.
     if (thunks.any()) std::ignore = base::attempt([&] { startup.thunk_trials = try_thunks(thunks); });
     os::return_free_memory();
@@ -111,7 +139,8 @@ void PrivilegedSide::run(const os::Channel& exporter) {
   exporter.send(startup);
 
   SampleCounter counter{std::move(calibration.addresses)};
-  CpuStreams streams{settings_};
+  CpuStreams streams{settings_, startup.names_functions};
+  SymbolRefresh refresh;
   while (true) {
     if (const auto process = exporter.receive<std::uint32_t>(); process != 0) counter.follow(process);
     const auto cpus = exporter.receive_list<int>(os::most_cpus);
@@ -122,7 +151,16 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     streams.cover(cpus, now);
     report.cpus_sampled = streams.size();
     exporter.send(report);
-    exporter.send_list(counter.tally(std::move(records)));
+    SampleNamer namer{*symbols};
+    exporter.send_list(counter.tally(std::move(records), &namer));
+    exporter.send_list(namer.samples());
+    exporter.send_list(namer.names());
+
+    if (startup.names_functions && refresh.is_due(namer.strangers(), now)) {
+      // A kernel before 4.15 asks for the capability at each read, and by now shows no address.
+      if (auto fresh = KernelSymbols::read(symbols_->get()); fresh.size() > 0) *symbols = std::move(fresh);
+      os::return_free_memory();
+    }
   }
 }
 

@@ -13,21 +13,21 @@ class PrivilegedSide {
  public:
   PrivilegedSide(const ProfilerSettings& settings, std::vector<int> own_cpus, std::filesystem::path symbols_file);
 
-  // Moves to its CPUs, reads the thunks' addresses once, finds by trying which capability sampling needs, and gives up
-  // the rest. Throws std::system_error.
-  void keep_only_profiling_privilege();
+  // Moves to its CPUs, opens the list of symbols once, finds by trying which capability sampling needs, and gives up
+  // the rest. Returns that list's descriptor, which a process that is forked later needs. Throws std::system_error.
+  int keep_only_profiling_privilege();
 
   // The whole life of the profiler's process. It does the above, calibrates, gives up all else, and then answers the
   // exporter's requests.
   void run(const os::Channel& exporter);
 
  private:
-  [[nodiscard]] model::ThunksInUse thunks_with_symbols() const;
+  [[nodiscard]] model::ThunksInUse thunks_among(const ThunkAddresses& found) const;
 
   ProfilerSettings settings_;
   std::vector<int> own_cpus_;
   std::filesystem::path symbols_file_;
-  std::optional<ThunkAddresses> thunks_;
+  std::optional<os::Descriptor> symbols_;
 };
 
 }  // namespace probes

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "base/attempt.hpp"
 #include "os/scheduling.hpp"
@@ -55,7 +56,7 @@ Profiler::Profiler(const ProfilerSettings& settings, const std::filesystem::path
     PrivilegedSide side{settings_, unreserved(sysfs_, os::allowed_cpus()), procfs / "kallsyms"};
     helper_.emplace(
         "mitigation_prof", [&](const os::Channel& exporter) { side.run(exporter); },
-        [&] { side.keep_only_profiling_privilege(); });
+        [&] { return side.keep_only_profiling_privilege(); });
   });
 }
 
@@ -77,7 +78,9 @@ void Profiler::catch_up() {
 model::Profile Profiler::take() {
   const std::lock_guard lock{mutex_};
   auto samples = std::exchange(profile_.recent, {});
+  auto in_kernel = std::exchange(profile_.kernel, {});
   auto profile = profile_;
+  profile.kernel = std::move(in_kernel);
   profile.recent = std::move(samples);
   profile_.recent_has_gaps = false;
   return profile;
@@ -164,6 +167,7 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
     profile_.null_calls = startup.null_calls;
     profile_.datagrams = startup.datagrams;
     profile_.has_symbols = startup.has_symbols;
+    profile_.names_functions = startup.names_functions;
     profile_.thunk_trials = startup.thunk_trials;
   }
   channel.send(static_cast<std::uint32_t>(is_first ? scope_.command : 0));
@@ -171,11 +175,20 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
   await_answer(process, answer_late_after, stop);
   const auto report = channel.receive<SamplingStatus>();
   await_answer(process, answer_late_after, stop);
-  const auto samples = by_service(channel.receive_list<ProcessTally>(most_tallies), report.period);
+  const auto tallies = channel.receive_list<ProcessTally>(most_tallies);
+  await_answer(process, answer_late_after, stop);
+  const auto named = channel.receive_list<NamedSample>(most_tallies);
+  await_answer(process, answer_late_after, stop);
+  const auto names = channel.receive_list<char>(most_tallies);
+  const auto services = services_of(tallies);
+  const auto samples = by_service(tallies, services, report.period);
+  const auto in_kernel = kernel_profile_of(named, {names.data(), names.size()}, services);
   const auto cpu_time = os::process_cpu_time(process.id());
 
   const std::lock_guard lock{mutex_};
   profile_.recent += samples;
+  (profile_.kernel += in_kernel).bound();
+  if (profile_.names_functions) profile_.kernel.busy += samples.total().count();
   profile_.samples += samples.total().count();
   profile_.lost += report.lost;
   profile_.throttles += report.throttles;
@@ -186,25 +199,25 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
   profile_.cpu_spent += cpu_time - std::exchange(cpu_counted_, cpu_time);
 }
 
-model::Samples Profiler::by_service(std::vector<ProcessTally> tallies, base::Seconds period) {
+ServicesOfTallies Profiler::services_of(const std::vector<ProcessTally>& tallies) {
   // The busiest are looked up first.
-  std::ranges::sort(tallies, std::greater{}, [](const ProcessTally& process) { return process.tally.count(); });
+  std::vector<std::size_t> order(tallies.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, std::greater{}, [&](std::size_t index) { return tallies[index].tally.count(); });
   const auto lookups = lookups_per_sample * settings_.most_per_second * settings_.read_every.count();
   services_.start_batch(std::chrono::steady_clock::now(), static_cast<std::size_t>(lookups));
 
   const std::array ours{::getpid(), helper_->id(), scope_.other_helper != nullptr ? scope_.other_helper->id() : -1};
-  model::Samples samples;
-  for (const auto& process : tallies) {
+  ServicesOfTallies services(tallies.size());
+  for (const auto index : order) {
+    const auto& process = tallies[index];
     if (std::ranges::count(ours, static_cast<pid_t>(process.process)) > 0) continue;
     if (scope_.only_command && !process.followed) continue;
     auto service = services_.of(process.process);
     if (!service) service = services_.of(process.parent);
-    const auto& [name, restrictions] = service.value_or(Service{model::other_services});
-    samples.add(name, process.tally, period);
-    if (restrictions.store_bypass) samples.restricted[name].emplace("ssbd");
-    if (restrictions.indirect_branches) samples.restricted[name].emplace("stibp");
+    services[index] = service.value_or(Service{model::other_services});
   }
-  return samples;
+  return services;
 }
 
 }  // namespace probes

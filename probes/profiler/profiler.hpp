@@ -9,8 +9,8 @@
 #include "model/overhead/profile.hpp"
 #include "os/helper.hpp"
 #include "os/kernel_file.hpp"
+#include "probes/profiler/by_service.hpp"
 #include "probes/profiler/messages.hpp"
-#include "probes/profiler/services.hpp"
 
 namespace probes {
 
@@ -42,7 +42,7 @@ class Profiler {
   const std::vector<int>& cpus_to_sample();
   void fetch(const os::Child& process, const std::vector<int>& cpus, const std::stop_token& stop);
   void await_answer(const os::Child& process, base::Seconds late_after, const std::stop_token& stop);
-  model::Samples by_service(std::vector<ProcessTally> tallies, base::Seconds period);
+  ServicesOfTallies services_of(const std::vector<ProcessTally>& tallies);
   void publish(base::Outcome outcome);
 
   // Once the thread has started, it alone uses these.

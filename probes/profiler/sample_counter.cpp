@@ -16,23 +16,23 @@ void SampleCounter::follow(std::uint32_t process) {
   followed_[process] = true;
 }
 
-std::vector<ProcessTally> SampleCounter::tally(Records records) {
+std::vector<ProcessTally> SampleCounter::tally(Records records, SampleNamer* namer) {
   // Each CPU has its own buffer, so a process's samples may come before the record of its start.
   std::ranges::sort(records.samples, {}, &ClockSample::time);
   std::ranges::sort(records.forks, {}, &Fork::time);
 
-  std::map<std::pair<std::uint32_t, bool>, ProcessTally> tallies;
+  std::vector<ProcessTally> tallies;
+  std::map<std::pair<std::uint32_t, bool>, std::uint32_t> places;
   auto fork = records.forks.begin();
   for (const auto& sample : records.samples) {
     while (fork != records.forks.end() && fork->time <= sample.time) note(*fork++);
-    count(sample, tallies[{sample.process, is_followed(sample.process)}]);
+    const auto [place, is_new] = places.try_emplace({sample.process, is_followed(sample.process)}, tallies.size());
+    if (is_new) tallies.emplace_back();
+    count(sample, tallies[place->second]);
+    if (namer != nullptr) namer->add(sample, addresses_.place_of(sample), place->second);
   }
   while (fork != records.forks.end()) note(*fork++);
-
-  std::vector<ProcessTally> list;
-  list.reserve(tallies.size());
-  for (const auto& [key, tally] : tallies) list.push_back(tally);
-  return list;
+  return tallies;
 }
 
 SampleCounter::Memory& SampleCounter::memory_of(std::uint32_t process) {

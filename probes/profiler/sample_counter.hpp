@@ -4,6 +4,7 @@
 
 #include "probes/profiler/kernel_addresses.hpp"
 #include "probes/profiler/messages.hpp"
+#include "probes/profiler/sample_namer.hpp"
 
 namespace probes {
 
@@ -15,7 +16,8 @@ class SampleCounter {
   // Marks this process, and those that it starts from now on.
   void follow(std::uint32_t process);
 
-  std::vector<ProcessTally> tally(Records records);
+  // The namer, if there is one, gets each sample too.
+  std::vector<ProcessTally> tally(Records records, SampleNamer* namer = nullptr);
 
  private:
   static constexpr std::size_t most_remembered = 2048;

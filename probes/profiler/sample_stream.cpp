@@ -22,8 +22,12 @@ struct SampleRecord {
   std::uint32_t process;
   std::uint32_t thread;
   std::uint64_t time;
-  std::uint64_t register_abi;
-  std::uint64_t user_rcx;
+  // Then come the call chain's length and its addresses, if they were asked for, and then the registers.
+};
+
+struct UserRegisters {
+  std::uint64_t abi;
+  std::uint64_t rcx;
 };
 
 struct ForkRecord {
@@ -42,6 +46,9 @@ struct LostRecord {
 };
 
 constexpr std::size_t bytes_for_forks = std::size_t{32} << 10U;
+// The mean over busy samples, with those in user code, which have none. The buffer has room for several reads.
+constexpr std::size_t usual_callers = 20;
+constexpr std::size_t bytes_for_one_deep_chain = 1024;
 
 std::uint64_t in_nanoseconds(base::Seconds time) { return static_cast<std::uint64_t>(time.count() * 1e9); }
 
@@ -51,6 +58,8 @@ os::Descriptor open_event(const SampleStream::Target& target) {
   wanted.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   wanted.exclude_idle = 1;
   wanted.task = target.with_forks ? 1 : 0;
+  if (target.with_callers) wanted.sample_type |= PERF_SAMPLE_CALLCHAIN;
+  wanted.exclude_callchain_user = 1;
 #if defined(__x86_64__)
   wanted.sample_type |= PERF_SAMPLE_REGS_USER;
   wanted.sample_regs_user = 1U << PERF_REG_X86_CX;
@@ -62,7 +71,9 @@ os::Descriptor open_event(const SampleStream::Target& target) {
 
 std::size_t buffer_pages(const SampleStream::Target& target) {
   const auto samples = static_cast<std::size_t>(target.longest_unread / target.period);
-  const auto bytes = samples * sizeof(SampleRecord) + (target.with_forks ? bytes_for_forks : 0);
+  const auto chain = target.with_callers ? usual_callers * sizeof(std::uint64_t) : 0;
+  const auto bytes = samples * (sizeof(SampleRecord) + chain + sizeof(UserRegisters)) +
+                     (target.with_forks ? bytes_for_forks : 0) + (target.with_callers ? bytes_for_one_deep_chain : 0);
   return 1 + std::bit_ceil(bytes / os::page_size() + 1);
 }
 
@@ -70,22 +81,44 @@ std::size_t buffer_pages(const SampleStream::Target& target) {
 template <typename Record>
 Record record_at(std::span<const char> ring, std::uint64_t position, std::size_t size) {
   std::array<char, sizeof(Record)> bytes{};
-  for (std::size_t index = 0; index < std::min(size, bytes.size()); ++index) {
-    bytes.at(index) = ring[(position + index) % ring.size()];
-  }
+  const auto wanted = std::min(size, bytes.size());
+  const auto to_the_end = ring.subspan(position % ring.size());
+  const auto first = std::min(wanted, to_the_end.size());
+  std::copy_n(ring.begin(), wanted - first, std::copy_n(to_the_end.begin(), first, bytes.begin()));
   return std::bit_cast<Record>(bytes);
 }
 
-ClockSample sample_in(const SampleRecord& record) {
+ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::size_t size, bool has_callers) {
+  const auto end = position + size;
+  const auto next = [&]<typename Part>(Part& part) {
+    part = record_at<Part>(ring, position, end - std::min(position, end));
+    position += sizeof part;
+  };
+  SampleRecord record{};
+  next(record);
   const bool in_kernel = (record.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+  ClockSample sample{record.time, record.address, record.process, in_kernel};
+
+  std::uint64_t depth = 0;
+  if (has_callers) next(depth);
+  sample.callers.reserve(std::min<std::uint64_t>(depth, size));
+  for (std::uint64_t address = 0; depth > 0 && position < end; --depth) {
+    next(address);
+    // The chain opens with a mark for its context, and with the sample's own address.
+    const bool is_own = sample.callers.empty() && address == record.address;
+    if (address < PERF_CONTEXT_MAX && !is_own) sample.callers.push_back(address);
+  }
+  UserRegisters registers{};
+  next(registers);
   // The sysret instruction jumps to the address in RCX.
-  return {record.time, record.address, record.process, in_kernel, !in_kernel && record.user_rcx == record.address};
+  sample.just_returned = !in_kernel && registers.rcx == record.address;
+  return sample;
 }
 
 }  // namespace
 
 SampleStream::SampleStream(const Target& target)
-    : event_{open_event(target)}, buffer_{buffer_pages(target), event_.get()} {}
+    : has_callers_{target.with_callers}, event_{open_event(target)}, buffer_{buffer_pages(target), event_.get()} {}
 
 void SampleStream::drain_into(Records& records) {
   auto& control = *reinterpret_cast<perf_event_mmap_page*>(buffer_.bytes().data());
@@ -95,7 +128,7 @@ void SampleStream::drain_into(Records& records) {
     const auto header = record_at<perf_event_header>(ring, position, sizeof(perf_event_header));
     if (header.size < sizeof header) break;
     if (header.type == PERF_RECORD_SAMPLE) {
-      records.samples.push_back(sample_in(record_at<SampleRecord>(ring, position, header.size)));
+      records.samples.push_back(sample_at(ring, position, header.size, has_callers_));
     } else if (header.type == PERF_RECORD_FORK) {
       const auto fork = record_at<ForkRecord>(ring, position, header.size);
       if (fork.process != fork.parent) records.forks.push_back({fork.time, fork.parent, fork.process});

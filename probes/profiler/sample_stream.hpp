@@ -17,7 +17,8 @@ struct ClockSample {
   std::uint64_t address = 0;
   std::uint32_t process = 0;
   bool in_kernel = false;
-  bool just_returned = false;  // at the instruction after a system call
+  bool just_returned = false;          // at the instruction after a system call
+  std::vector<std::uint64_t> callers;  // in the kernel alone, the nearest first
 };
 
 struct Fork {
@@ -41,6 +42,7 @@ class SampleStream {
     base::Seconds period{};
     base::Seconds longest_unread{};
     bool with_forks = false;
+    bool with_callers = false;
   };
 
   // Throws std::system_error.
@@ -53,6 +55,7 @@ class SampleStream {
   [[nodiscard]] std::uint64_t nanoseconds_run() const;
 
  private:
+  bool has_callers_;
   os::Descriptor event_;
   os::Mapping buffer_;
 };

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "base/quantile.hpp"
-#include "base/text.hpp"
 #include "probes/probe.hpp"
 #include "probes/profiler/own_samples.hpp"
 
@@ -63,37 +61,20 @@ model::ThunkTrial retpoline_trial(const CallTree& with, const CallTree& without)
   return trial;
 }
 
-// Not the padding before one, which has a symbol too.
-bool is_function(char type, std::string_view name) {
-  return base::contains("tTwW", {&type, 1}) && !name.starts_with("__pfx_") && !name.starts_with("__cfi_");
+const ThunkSymbol* thunk_named(std::string_view name) {
+  const auto* const known =
+      std::ranges::find_if(thunk_symbols, [&](const ThunkSymbol& one) { return name.starts_with(one.start_of_name); });
+  return known == thunk_symbols.end() ? nullptr : known;
 }
-
-constexpr std::uint32_t low_half(std::uint64_t address) { return static_cast<std::uint32_t>(address); }
-constexpr std::uint32_t high_half(std::uint64_t address) { return low_half(address >> 32U); }
 
 }  // namespace
 
-ThunkAddresses::ThunkAddresses(std::istream& symbols) {
-  constexpr int hexadecimal = 16;
-  for (std::string line; std::getline(symbols, line);) {
-    const auto [digits, rest] = base::cut(line, ' ');
-    const auto name = base::cut(rest, ' ').second;
-    std::uint64_t address = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), address, hexadecimal);
-    if (address == 0 || name.empty() || !is_function(rest.front(), name)) continue;
-    const auto* const known = std::ranges::find_if(
-        thunk_symbols, [&](const ThunkSymbol& one) { return name.starts_with(one.start_of_name); });
-    if (known != thunk_symbols.end()) {
+ThunkAddresses::ThunkAddresses(std::shared_ptr<const KernelSymbols> symbols) : symbols_{std::move(symbols)} {
+  for (std::size_t index = 0; index < symbols_->size(); ++index) {
+    const auto [address, name] = (*symbols_)[index];
+    if (const auto* known = thunk_named(name))
       ranges_.emplace_back(AddressRange{address, address + known->bytes}, known->thunk);
-    } else if (functions_.empty() || high_half(address) == high_half_) {
-      high_half_ = high_half(address);
-      functions_.push_back(low_half(address));
-      if (std::ranges::any_of(ends_of_interrupts_off, [&](std::string_view one) { return name.starts_with(one); }))
-        turning_interrupts_on_.push_back(low_half(address));
-    }
   }
-  std::ranges::sort(functions_);
-  functions_.shrink_to_fit();
 }
 
 bool ThunkAddresses::has(Thunk thunk) const {
@@ -103,19 +84,16 @@ bool ThunkAddresses::has(Thunk thunk) const {
 std::optional<Thunk> ThunkAddresses::thunk_at(std::uint64_t address) const {
   const auto found = std::ranges::find_if(ranges_, [&](const auto& range) { return range.first.contains(address); });
   if (found != ranges_.end()) return found->second;
-  const auto start = start_of_function_at(address);
-  return start && low_half(address) - *start < bytes_at_start_of_function ? std::optional{Thunk::returns}
-                                                                          : std::nullopt;
+  const auto function = symbols_->function_at(address);
+  const bool is_at_start =
+      function && address - function->address < bytes_at_start_of_function && thunk_named(function->name) == nullptr;
+  return is_at_start ? std::optional{Thunk::returns} : std::nullopt;
 }
 
 bool ThunkAddresses::turns_interrupts_on(std::uint64_t address) const {
-  return std::ranges::count(turning_interrupts_on_, start_of_function_at(address)) > 0;
-}
-
-std::optional<std::uint32_t> ThunkAddresses::start_of_function_at(std::uint64_t address) const {
-  const auto next = std::ranges::upper_bound(functions_, low_half(address));
-  return high_half(address) == high_half_ && next != functions_.begin() ? std::optional{*std::prev(next)}
-                                                                        : std::nullopt;
+  const auto function = symbols_->function_at(address);
+  return function &&
+         std::ranges::any_of(ends_of_interrupts_off, [&](auto start) { return function->name.starts_with(start); });
 }
 
 model::ThunkTrials try_thunks(const model::ThunksInUse& thunks) {

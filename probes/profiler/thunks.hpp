@@ -1,10 +1,11 @@
 #pragma once
 
-#include <istream>
+#include <memory>
 #include <vector>
 
 #include "model/forecast/replica_losses.hpp"
 #include "model/overhead/profile.hpp"
+#include "probes/profiler/symbols.hpp"
 #include "probes/replicas/call_tree.hpp"
 
 namespace probes {
@@ -16,8 +17,7 @@ namespace probes {
 class ThunkAddresses {
  public:
   ThunkAddresses() = default;
-  // From the lines of /proc/kallsyms. It finds nothing where their addresses are hidden.
-  explicit ThunkAddresses(std::istream& symbols);
+  explicit ThunkAddresses(std::shared_ptr<const KernelSymbols> symbols);
 
   [[nodiscard]] bool has(model::Thunk thunk) const;
   [[nodiscard]] std::optional<model::Thunk> thunk_at(std::uint64_t address) const;
@@ -25,12 +25,8 @@ class ThunkAddresses {
   [[nodiscard]] bool turns_interrupts_on(std::uint64_t address) const;
 
  private:
-  [[nodiscard]] std::optional<std::uint32_t> start_of_function_at(std::uint64_t address) const;
-
+  std::shared_ptr<const KernelSymbols> symbols_ = std::make_shared<const KernelSymbols>();
   std::vector<std::pair<AddressRange, model::Thunk>> ranges_;
-  std::vector<std::uint32_t> functions_;  // the low halves of their addresses, in order
-  std::vector<std::uint32_t> turning_interrupts_on_;
-  std::uint32_t high_half_ = 0;
 };
 
 // Times a replica with each of these thunks and without, and samples it with retpolines.

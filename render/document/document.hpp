@@ -46,6 +46,7 @@ struct Row {
   std::string note;
   Tone tone = Tone::plain;    // of the value
   std::optional<double> bar;  // the value's part of a whole, for a page to draw
+  double bar_change = 0;      // drawn after the bar, as what was added or taken away
 };
 
 // The rows of all of a document's sections line up.

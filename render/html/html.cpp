@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <map>
 
 #include "base/text.hpp"
@@ -55,7 +56,13 @@ std::string block_html(const Definitions& definitions) {
 
 std::string value_html(const Row& row) {
   auto html = fmt::format(R"(<span class="{}">{}</span>)", base::name_of(row.tone), prose_html(row.value));
-  if (row.bar) html += fmt::format(R"(<span class="bar"><i style="width: {:.1f}%"></i></span>)", 100 * *row.bar);
+  if (row.bar) {
+    const auto piece = [](std::string_view look, double length) {
+      return fmt::format(R"(<i class="{}" style="width: {:.1f}%"></i>)", look, 100 * std::abs(length));
+    };
+    const auto change = row.bar_change == 0 ? "" : piece(row.bar_change > 0 ? "added" : "saved", row.bar_change);
+    html += fmt::format(R"(<span class="bar">{}{}</span>)", piece(change.empty() ? "part" : "kept", *row.bar), change);
+  }
   return row.note.empty() ? html : html + fmt::format(" <span class=\"note\">{}</span>", prose_html(row.note));
 }
 

@@ -5,6 +5,7 @@
 
 #include "render/html/html.hpp"
 #include "render/html/refresh_script.hpp"
+#include "render/report/causes.hpp"
 #include "render/report/report.hpp"
 #include "render/summary/summary.hpp"
 
@@ -32,7 +33,7 @@ std::string StatusPage::render(const model::Snapshot& snapshot, base::Date now) 
 std::string StatusPage::patch_html(const std::shared_ptr<const model::Report>& report) {
   const std::lock_guard lock{mutex_};
   if (drawn_.lock() != report) {
-    drawing_ = to_html(evidence_passages(*report, Passage::Look::folded));
+    drawing_ = to_html(cause_passages(*report)) + to_html(evidence_passages(*report, Passage::Look::folded));
     drawn_ = report;
   }
   return drawing_;

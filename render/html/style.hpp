@@ -26,7 +26,9 @@ dl { display: grid; grid-template-columns: 13rem 1fr; gap: .15rem 1rem }
 dt:not(:empty), dt:not(:empty) + dd { margin-top: .35rem }
 dd:has(.note) { display: grid; grid-template-columns: minmax(8rem, max-content) 1fr; column-gap: .6rem }
 dd:has(.bar) { grid-template-columns: 3.2rem 4.2rem 1fr }
-.bar i { display: block; margin-top: .45rem; min-width: 1px; border-top: .6rem solid var(--accent) }
+.bar { display: flex; align-items: start }
+.bar i { margin-top: .45rem; min-width: 1px; border-top: .6rem solid var(--accent) }
+.bar .kept { border-color: var(--rule) } .bar .added { border-color: var(--bad) } .bar .saved { border-color: var(--good) }
 .good { color: var(--good) } .warning { color: var(--warning) } .bad { color: var(--bad); font-weight: 600 }
 
 .answer { font-size: 1.15rem; margin-top: .8rem }

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "formats/dates.hpp"
+#include "render/report/causes.hpp"
 #include "render/report/charts.hpp"
+#include "render/words/causes.hpp"
 #include "render/words/confounders.hpp"
 #include "render/words/input.hpp"
 #include "render/words/next_step.hpp"
@@ -91,12 +93,15 @@ Passages evidence_passages(const Report& report, Passage::Look of_other_charts) 
 
 Document report_document(const Report& report) {
   using enum Paragraph::Role;
+  const bool has_cause = report.causes && !report.causes->dearer.empty();
   Passages passages{{.blocks = {Paragraph{origin_sentence(report), byline},
                                 Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
-                                Paragraph{answer_sentences(report), answer}}},
+                                Paragraph{answer_sentences(report), answer},
+                                Paragraph{has_cause ? cause_sentences(report.causes->dearer.front()) : "", answer}}},
                     gaps_passage(report.input),
                     {.blocks = {cards_of(report)}},
                     {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};
+  std::ranges::move(cause_passages(report), std::back_inserter(passages));
   std::ranges::move(evidence_passages(report, Passage::Look::unfolded), std::back_inserter(passages));
   List read{input_sentences(report.input)};
   read.items.insert(read.items.begin(), origin_sentence(report));

@@ -21,6 +21,8 @@ Section headlines_section(const model::Snapshot& snapshot);
 Section host_section(const model::Snapshot& snapshot);
 Section mitigations_section(const model::Snapshot& snapshot);
 Section overhead_section(const model::Snapshot& snapshot);
+Section kernel_time_section(const model::Snapshot& snapshot);
+Section drift_section(const model::Snapshot& snapshot);
 Section patch_section(const model::Snapshot& snapshot);
 Section advice_section(const model::Snapshot& snapshot);  // never empty
 Section probes_section(const model::Snapshot& snapshot);

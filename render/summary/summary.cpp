@@ -32,11 +32,12 @@ Passages boot_flag_passages(const model::Forecast& forecast) {
 }  // namespace
 
 Document summarise(const model::Snapshot& snapshot) {
-  return {.passages = {{.blocks = {headlines_section(snapshot), advice_section(snapshot), host_section(snapshot),
-                                   mitigations_section(snapshot), overhead_section(snapshot), patch_section(snapshot),
-                                   probes_section(snapshot), load_section(snapshot)}},
-                       {.blocks = work_sections(snapshot)},
-                       {.blocks = {failures_section(snapshot)}}}};
+  return {
+      .passages = {{.blocks = {headlines_section(snapshot), advice_section(snapshot), host_section(snapshot),
+                               mitigations_section(snapshot), overhead_section(snapshot), kernel_time_section(snapshot),
+                               patch_section(snapshot), probes_section(snapshot), load_section(snapshot)}},
+                   {.blocks = work_sections(snapshot)},
+                   {.blocks = {failures_section(snapshot)}}}};
 }
 
 Document summarise(const model::Snapshot& snapshot, const Run& run) {
@@ -49,7 +50,8 @@ Document summarise(const model::Snapshot& snapshot, const Run& run) {
         fmt::format(", and {}used {} of CPU time", run.whole_host ? "the host " : "", duration_text(run.cpu->count()));
   }
   cost.rows.insert(cost.rows.begin(), {"Time", time + "."});
-  return {.passages = {{.blocks = {cost, advice_section(snapshot), failures_section(snapshot)}}}};
+  return {.passages = {
+              {.blocks = {cost, kernel_time_section(snapshot), advice_section(snapshot), failures_section(snapshot)}}}};
 }
 
 Status status_of(const model::Snapshot& snapshot) {
@@ -64,7 +66,8 @@ Status status_of(const model::Snapshot& snapshot) {
 
   Status status{.above = {{.blocks = {Paragraph{simulation, Paragraph::Role::notice}, headline_cards(snapshot)}},
                           {.blocks = {advice_section(snapshot)}, .look = Passage::Look::box},
-                          {.blocks = {failures_section(snapshot), overhead_section(snapshot), patch}}},
+                          {.blocks = {failures_section(snapshot), overhead_section(snapshot),
+                                      kernel_time_section(snapshot), drift_section(snapshot), patch}}},
                 .below = {{.blocks = {mitigations}}}};
   if (!mitigations.rows.empty())
     std::ranges::move(boot_flag_passages(model::forecast_of(snapshot)), std::back_inserter(status.below));

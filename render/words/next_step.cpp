@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/dates.hpp"
+#include "render/words/causes.hpp"
 #include "render/words/size.hpp"
 #include "render/words/verdict.hpp"
 
@@ -54,24 +55,27 @@ std::string what_would_settle(const model::Report& report) {
   return "compare patched hosts with unpatched ones: run `mitigation_exporter rollout`.";
 }
 
+std::string step_for_verdict(const model::Report& report, bool has_cause) {
+  const auto& comparison = report.comparison;
+  if (comparison.verdict == model::Verdict::inconclusive)
+    return (has_cause ? "To settle the verdict, " : "To settle it, ") + what_would_settle(report);
+  if (comparison.verdict == model::Verdict::regression) {
+    return fmt::format(
+        "Before you patch more hosts, check that they can afford {}. One host cannot tell a patch "
+        "from a release that landed with it. {}{}",
+        loss_words(comparison), by_controls, report.input.is_partial() ? step_after_partial_figure : "");
+  }
+  const auto* nothing = has_cause ? "Nothing else needs doing" : "Nothing needs doing";
+  if (!comparison.is_provisional) return fmt::format("{}.", nothing);
+  return fmt::format("{} now. The verdict becomes final on {} UTC.", nothing,
+                     formats::date_text(comparison.windows.since.to));
+}
+
 }  // namespace
 
 std::string next_step_after(const model::Report& report) {
-  const auto& comparison = report.comparison;
-  if (comparison.verdict == model::Verdict::inconclusive) return "To settle it, " + what_would_settle(report);
-  if (comparison.verdict == model::Verdict::regression) {
-    return fmt::format(
-        "Before you patch more hosts, check that they can afford {}. {}One host cannot tell a patch "
-        "from a release that landed with it. {}{}",
-        loss_words(comparison),
-        is_unlike_the_kernel(report) ? "Most probes are unchanged, none moved and no mechanism changed, so this is "
-                                       "less likely the kernel's doing. "
-                                     : "",
-        by_controls, report.input.is_partial() ? step_after_partial_figure : "");
-  }
-  if (!comparison.is_provisional) return "Nothing needs doing.";
-  return fmt::format("Nothing needs doing now. The verdict becomes final on {} UTC.",
-                     formats::date_text(comparison.windows.since.to));
+  const auto for_cause = step_for_cause(report);
+  return for_cause.empty() ? step_for_verdict(report, false) : for_cause + " " + step_for_verdict(report, true);
 }
 
 }  // namespace render

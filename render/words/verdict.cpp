@@ -1,4 +1,5 @@
 #include "render/words/verdict.hpp"
+#include "render/words/causes.hpp"
 
 #include <fmt/format.h>
 
@@ -89,7 +90,8 @@ std::string blame_sentence(const model::Report& report) {
                        comparison.has<model::cause::NoLoadSignal>() ? "traffic" : "a change in the kind of work");
   }
   if (!is_patch) return "Traffic does not explain that, so whatever was changed on that date is the likely cause.";
-  if (is_unlike_the_kernel(report)) return "Traffic does not explain that, but the patch may not be the cause either.";
+  if (is_mostly_more_calls(report))
+    return "Most of that comes from more system calls for the same work, so the patch may not be the cause.";
   return "Traffic does not explain that, so the patch is the likely cause.";
 }
 
@@ -123,19 +125,6 @@ bool is_simulated(const model::Report& report) {
   return std::ranges::any_of(report.changes, [](const std::string& change) {
     return change.starts_with("kernel ") && base::contains(change, "-simulated to ");
   });
-}
-
-bool is_unlike_the_kernel(const model::Report& report) {
-  if (report.comparison.verdict != model::Verdict::regression || report.has_other_mechanisms != false) return false;
-  int probes = 0;
-  int unchanged = 0;
-  for (const auto& signal : report.comparison.signals) {
-    if (!signal.series.is_probe()) continue;
-    if (signal.has_moved()) return false;
-    ++probes;
-    if (signal.verdict == model::Verdict::unchanged) ++unchanged;
-  }
-  return 2 * unchanged > probes;
 }
 
 std::string headline(const model::Report& report) {

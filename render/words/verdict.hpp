@@ -22,9 +22,6 @@ bool has_seen_patch(const model::Report& report);
 bool is_simulated(const model::Report& report);
 inline constexpr auto simulated_sentence = "This patch and the weeks around it are simulated. None of it happened.";
 
-// A regression where no mechanism changed, no probe moved, and most probes rule a change out.
-bool is_unlike_the_kernel(const model::Report& report);
-
 // "The patch of 2026-01-09 01:00 UTC on db1: regression (provisional)"
 std::string headline(const model::Report& report);
 // "The same work takes 14% more CPU time than before (+9.5% to +19%)." It leads with all CPU time.

@@ -8,6 +8,7 @@
 
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "base/text.hpp"
 #include "model/forecast/forecast.hpp"
@@ -33,7 +34,9 @@ model::Estimate forecast(const PretendHost& host, const std::vector<std::string_
 }
 
 void serve(const std::vector<std::string>& arguments) {
-  std::ifstream symbols{arguments.at(0)};
+  std::ostringstream text;
+  text << std::ifstream{arguments.at(0)}.rdbuf();
+  const auto symbols = std::make_shared<probes::KernelSymbols>(text.str());
   probes::SampleCounter counter{{.thunks = probes::ThunkAddresses{symbols}}};
   const auto process = base::to_number<std::uint32_t>(arguments.at(1)).value();
   PretendHost host{.lines = {{"meltdown", "Not affected"}}};

@@ -95,27 +95,6 @@ TEST_CASE_METHOD(PatchedHost, "a probe that differs as two runs on one kernel do
   CHECK(compare().signal(model::probe::page_fault).has_moved() == has_moved);
 }
 
-TEST_CASE_METHOD(PatchedHost, "a regression that the probes and the mechanisms rule out is less likely the kernel's") {
-  cost = 1.2;
-  const double call = GENERATE(1e-7, 2e-7);
-  const bool has_other_mechanisms = GENERATE(false, true);
-  const bool has_vague_probes = GENERATE(false, true);
-  alter = [&](model::Interval& interval, bool is_after) {
-    interval.set(model::probe::syscall, is_after ? call : 1e-7);
-    if (!has_vague_probes) return;
-    for (const auto* probe : {model::probe::page_fault, model::probe::context_switch}) interval.set(probe, 1e-6);
-  };
-  const model::Report report{{.windows = model::windows_around(on(0), patches, usual_windows),
-                              .intervals = intervals(),
-                              .latest = on(until),
-                              .has_other_mechanisms = has_other_mechanisms},
-                             usual_windows};
-  const auto next_step = render::next_step_after(report);
-  CHECK(base::contains(next_step, "less likely the kernel's") ==
-        (call == 1e-7 && !has_other_mechanisms && !has_vague_probes));
-  CHECK_THAT(next_step, Contains("cannot tell a patch from a release") && Contains("rollout"));
-}
-
 TEST_CASE_METHOD(PatchedHost, "a host whose cost swings several times over has no verdict, however far it moved") {
   cost = 6;
   alter = costs_times([](double days) { return std::lround(std::floor(days)) % 2 == 0 ? 0.4 : 0.04; });

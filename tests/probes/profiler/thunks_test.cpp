@@ -1,15 +1,13 @@
 #include "probes/profiler/thunks.hpp"
 
-#include <sstream>
-
 #include "os/processes.hpp"
 #include "support/catch.hpp"
 
 TEST_CASE("the kernel's symbols tell thunks, the starts of functions, and where interrupts come back on") {
-  std::istringstream symbols{
+  const auto symbols = std::make_shared<probes::KernelSymbols>(
       "ffffffff81000ff0 t __pfx_tcp_sendmsg\nffffffff81001000 T tcp_sendmsg\nffffffff81002000 D jiffies\n"
       "ffffffff81003000 t finish_task_switch.isra.0\nffffffff81004104 T srso_alias_safe_ret\n"
-      "ffffffff81005000 T __x86_indirect_thunk_r11\n\nnonsense\nffffffffc0001000 t xfs_read\t[xfs]\n"};
+      "ffffffff81005000 T __x86_indirect_thunk_r11\n\nnonsense\nffffffffc0001000 t xfs_read\t[xfs]\n");
   const probes::ThunkAddresses found{symbols};
   for (const std::uint64_t address : {0x8100100fU, 0x81004109U, 0xc0001000U})
     CHECK(found.thunk_at(0xffffffff00000000 + address) == model::Thunk::returns);
@@ -22,7 +20,8 @@ TEST_CASE("the kernel's symbols tell thunks, the starts of functions, and where 
 }
 
 TEST_CASE("symbols whose addresses are hidden are none") {
-  std::istringstream symbols{"0000000000000000 T srso_safe_ret\n0000000000000000 T tcp_sendmsg\n"};
+  const auto symbols =
+      std::make_shared<probes::KernelSymbols>("0000000000000000 T srso_safe_ret\n0000000000000000 T tcp_sendmsg\n");
   CHECK_FALSE(probes::ThunkAddresses{symbols}.has(model::Thunk::returns));
 }
 

@@ -1,0 +1,190 @@
+#include "model/kernel_time/causes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "model/kernel_time/call_chain.hpp"
+#include "model/kernel_time/leaps.hpp"
+#include "model/kernel_time/priced_causes.hpp"
+#include "model/overhead/profile.hpp"
+
+namespace model {
+namespace {
+
+constexpr double fewest_busy_samples = 200;
+constexpr double most_not_compared = 0.25;  // of the kernel's time, if nothing is to be found
+constexpr std::size_t most_profiles_for_dispersion = 48;
+constexpr double share_of_a_profile_astray = 0.1;
+
+struct ProfileSum {
+  KernelProfile whole;
+  std::vector<KeptProfile> parts;
+  Seconds shortest = longest_new_profile;
+};
+
+ProfileSum profiles_in(const Intervals& intervals, const Span& span, const Span& allowed) {
+  ProfileSum sum;
+  for (const auto& interval : intervals) {
+    if (!interval.profile || interval.end() <= span.from || interval.start > span.to + longest_old_profile) continue;
+    const auto profile = (*interval.profile)();
+    const auto end = interval.end();
+    const auto slack = share_of_a_profile_astray * std::min(profile.span, interval.length);
+    if (!span.contains(end - profile.span / 2) || end - profile.span + slack < allowed.from || end - slack > allowed.to)
+      continue;
+    (sum.whole += profile).bound();
+    sum.shortest = std::min(sum.shortest, profile.span);
+    sum.parts.push_back(interval.profile);
+  }
+  return sum;
+}
+
+Causes::Side side_of(const KernelProfile& profile) {
+  Causes::Side side{profile.busy};
+  for (const auto& [site, counts] : profile.sites) {
+    if (const auto found = counts.find(pseudo_function::entering); found != counts.end())
+      side.entering += found->second;
+    const std::array others{entry_name::page_fault,    entry_name::exception, entry_name::interrupt,
+                            entry_name::kernel_thread, entry_name::unknown,   entry_name::other};
+    if (std::ranges::count(others, site.entry) == 0) side.in_calls += sum_of_counts(counts);
+  }
+  return side;
+}
+
+// The quasi-Poisson dispersion of each leap: how many of its errors the earlier profiles lie from their own sum, as a
+// root mean square. A nightly job that comes round again is then no cause.
+void widen_by_dispersion(std::vector<Leap>& leaps, const ProfileSum& before) {
+  if (leaps.empty() || before.parts.size() < 2) return;
+  std::vector<double> squares(leaps.size());
+  const auto count = std::min(before.parts.size(), most_profiles_for_dispersion);
+  for (std::size_t index = 0; index < count; ++index) {
+    auto gains = gains_between(before.whole, (*before.parts[index * before.parts.size() / count])());
+    for (std::size_t leap = 0; leap < leaps.size(); ++leap) {
+      Gain sum;
+      for (const auto& [function, gain] : leaps[leap].functions) sum += gains.by_function[function];
+      if (sum.error() > 0) squares[leap] += std::pow(sum.samples / sum.error(), 2);
+    }
+  }
+  for (std::size_t leap = 0; leap < leaps.size(); ++leap)
+    leaps[leap].error *= std::sqrt(std::max(squares[leap] / static_cast<double>(count), 1.0));
+}
+
+// The comparison pools the services that only one side has. This finds the one among them that pays.
+Site site_of(const Leap& leap, const KernelProfile& after) {
+  const double sign = leap.sum.samples < 0 ? -1 : 1;
+  const auto by_gain = [&](const auto& site) { return sign * site.second; };
+  auto site = std::ranges::max_element(leap.sum.by_site, {}, by_gain)->first;
+  const auto pooled = site;
+  double most = 0;
+  for (const auto& [own, counts] : after.sites) {
+    if (pooled.service != other_services || own.entry != pooled.entry || leap.sum.by_site.contains(own)) continue;
+    const auto found = counts.find(leap.functions.front().first);
+    if (found != counts.end() && found->second > most) std::tie(site, most) = std::tie(own, found->second);
+  }
+  return site;
+}
+
+KernelCause cause_of(const Leap& leap, const KernelProfile& after, const LevelChange& level) {
+  constexpr std::size_t most_functions_told = 5;
+  constexpr double errors_in_the_interval = 2;
+  const double margin = errors_in_the_interval * leap.error;
+  const auto role = role_of(leap.area);
+  KernelCause cause{
+      .area = std::string{base::name_of(leap.area)},
+      .size = {leap.samples / after.busy, (leap.samples - margin) / after.busy, (leap.samples + margin) / after.busy},
+      .is_mitigation = role == AreaRole::mitigation,
+      .site = site_of(leap, after)};
+  // A mitigation slows some code more than other code, but hardly by enough to double its time.
+  const bool may_be_slowed = level.has_other_mitigations != false && role != AreaRole::mitigation &&
+                             (role == AreaRole::core || std::abs(leap.samples) < leap.sum.expected);
+  if (may_be_slowed && !(leap.area == Area::clock && level.has_other_clock)) cause.is_mitigation.reset();
+  for (const auto& [function, gain] : leap.functions) {
+    if (is_rest_of_an_area(function) || gain.samples * leap.samples <= 0) continue;
+    if (cause.functions.size() < most_functions_told)
+      cause.functions.push_back({function, gain.expected / after.busy, (gain.expected + gain.samples) / after.busy});
+  }
+  return cause;
+}
+
+std::optional<NoCauses> why_nothing_is_proven(const Causes& causes, const KernelProfile& before,
+                                              const KernelProfile& after) {
+  if (std::min(before.busy, after.busy) < Causes::samples_to_clear) return NoCauses::too_few_samples;
+  for (const auto* side : {&before, &after}) {
+    if (side->in_entry(entry_name::unknown) > most_not_compared * side->in_kernel()) return NoCauses::no_call_chains;
+  }
+  if (causes.not_compared * after.busy > most_not_compared * after.in_kernel()) return NoCauses::other_calls;
+  return std::nullopt;
+}
+
+void compare_profiles(Causes& causes, const ProfileSum& before, const KernelProfile& after) {
+  auto gains = gains_between(before.whole, after);
+  if (causes.level.has_other_clock) compare_clock_as_a_whole(gains, before.whole, after);
+  if (causes.level.has_other_build) cancel_cost_shifts(gains);
+  for (const auto& [area, samples] : gains.not_compared) causes.not_compared += samples / after.busy;
+
+  auto leaps = leaps_in(gains, after.busy, causes.level.has_other_clock);
+  widen_by_dispersion(leaps, before);
+  auto [found, net] = priced_causes(before.whole, after, causes.level);
+  causes.mitigations = net;
+  for (const auto& leap : leaps) {
+    if (!leap.is_clear()) continue;
+    auto cause = cause_of(leap, after, causes.level);
+    // Most of what a thunk costs lands outside it, so its samples only name the function.
+    const auto priced = std::ranges::find(found, cause.area, &KernelCause::area);
+    if (priced != found.end() && priced->is_priced) {
+      std::tie(priced->functions, priced->site) = std::tie(cause.functions, cause.site);
+    } else {
+      found.push_back(std::move(cause));
+    }
+  }
+  std::ranges::stable_sort(found, std::greater{}, [](const KernelCause& one) { return std::abs(one.size.value); });
+  for (auto& cause : found) (cause.size.value > 0 ? causes.dearer : causes.cheaper).push_back(std::move(cause));
+}
+
+}  // namespace
+
+LevelChange LevelChange::between(const PatchLevel& before, const PatchLevel& after) {
+  const auto differs = [&](const std::string& name) {
+    return before[name] && after[name] && before[name] != after[name];
+  };
+  LevelChange change{differs(fact::kernel) || differs(fact::kernel_build) || differs(fact::live_patches),
+                     differs(fact::clock_source)};
+  const auto earlier = before.mechanisms();
+  const auto later = after.mechanisms();
+  if (!earlier || !later) return change;
+  const auto were = earlier->active_names();
+  const auto are = later->active_names();
+  std::ranges::set_difference(are, were, std::inserter(change.came, change.came.end()));
+  std::ranges::set_difference(were, are, std::inserter(change.went, change.went.end()));
+  const auto is_other_line = [&](const auto& one) {
+    return one.first.starts_with(fact::flaw_prefix) && differs(one.first);
+  };
+  change.has_other_mitigations =
+      *earlier != *later || differs(fact::microcode) || std::ranges::any_of(after.facts, is_other_line);
+  return change;
+}
+
+Causes find_causes(const Intervals& intervals, const Span& before, const Span& after, const LevelChange& level) {
+  Causes causes{.level = level};
+  try {
+    const auto earlier = profiles_in(intervals, before, {Date::min(), before.to});
+    const auto later = profiles_in(intervals, after, {before.to, Date::max()}).whole;
+    causes.before = side_of(earlier.whole);
+    causes.after = side_of(later);
+    if (earlier.parts.empty()) return causes;
+    if (std::min(earlier.whole.busy, later.busy) >= fewest_busy_samples) compare_profiles(causes, earlier, later);
+    causes.why_unknown = causes.dearer.empty() ? why_nothing_is_proven(causes, earlier.whole, later) : std::nullopt;
+
+    if (causes.why_unknown && later.busy < Causes::samples_to_clear && earlier.whole.busy >= Causes::samples_to_clear) {
+      const auto& pace = later.busy > 0 ? later : earlier.whole;
+      // The samples come a whole profile at a time.
+      causes.wait = std::max((Causes::samples_to_clear - later.busy) / pace.busy * pace.span, earlier.shortest);
+    }
+    if (later.span == Seconds{}) causes.why_unknown = NoCauses::no_profile;
+  } catch (const base::ParseError&) {
+    return {.why_unknown = NoCauses::damaged, .level = level};
+  }
+  return causes;
+}
+
+}  // namespace model

@@ -1,0 +1,77 @@
+#include "model/kernel_time/leaps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace model {
+namespace {
+
+constexpr double errors_of_a_leap = 4;
+constexpr double errors_of_a_member = 3;
+// As shares of the busy time. A change in the workload can move a core function a little, by taking another path.
+constexpr double least_leap_of_an_addition = 0.005;
+constexpr double least_leap_in_the_core = 0.01;
+
+void settle(Leap& leap, const Gains& gains, bool is_whole_area) {
+  for (const auto& [function, gain] : leap.functions) leap.sum += gain;
+  const double sign = leap.sum.samples < 0 ? -1 : 1;
+  std::ranges::stable_sort(leap.functions, std::greater{}, [&](const auto& one) { return sign * one.second.samples; });
+  // What was added to the calls that can be compared was added to the others too.
+  const auto others = gains.not_compared.find(leap.area);
+  const bool extends = is_whole_area && sign > 0 && leap.sum.samples > 0 && others != gains.not_compared.end();
+  const double factor = extends ? 1 + others->second / (leap.sum.expected + leap.sum.samples) : 1;
+  leap.samples = factor * leap.sum.samples;
+  leap.error = factor * leap.sum.error();
+}
+
+}  // namespace
+
+bool Leap::is_clear() const { return std::abs(samples) > errors_of_a_leap * error; }
+
+std::vector<Leap> leaps_in(const Gains& gains, double busy, bool with_whole_clock) {
+  const auto is_whole = [&](Area area) {
+    return role_of(area) != AreaRole::core || (area == Area::clock && with_whole_clock);
+  };
+  std::map<std::pair<Area, bool>, Leap> by_area_and_way;
+  for (const auto& [function, gain] : gains.by_function) {
+    const bool stands_out = std::abs(gain.samples) > errors_of_a_member * gain.error() && !is_rest_of_an_area(function);
+    if (!is_whole(gain.area) && !stands_out) continue;
+    auto& leap = by_area_and_way[{gain.area, is_whole(gain.area) || gain.samples > 0}];
+    leap.area = gain.area;
+    leap.functions.emplace_back(function, gain);
+  }
+  std::vector<Leap> leaps;
+  for (auto& [key, leap] : by_area_and_way) {
+    settle(leap, gains, is_whole(leap.area));
+    const double least = is_whole(leap.area) ? least_leap_of_an_addition : least_leap_in_the_core;
+    if (leap.is_clear() && std::abs(leap.samples) >= least * busy) leaps.push_back(std::move(leap));
+  }
+  return leaps;
+}
+
+void compare_clock_as_a_whole(Gains& gains, const KernelProfile& before, const KernelProfile& after) {
+  std::erase_if(gains.by_function, [](const auto& one) { return one.second.area == Area::clock; });
+  gains.not_compared.erase(Area::clock);
+  const auto each_count = [](const KernelProfile& profile, const auto& visit) {
+    for (const auto& [site, counts] : profile.sites) {
+      for (const auto& [function, count] : counts) {
+        if (area_of(function) == Area::clock) visit(site, function, count);
+      }
+    }
+  };
+  const auto other_time = [&](const KernelProfile& profile) {
+    double rest = profile.busy;
+    each_count(profile, [&](const auto& /*site*/, const auto& /*function*/, double count) { rest -= count; });
+    return std::max(rest, 1.0);
+  };
+  const double scale = other_time(after) / other_time(before);
+  each_count(after, [&](const Site& site, const std::string& function, double count) {
+    gains.by_function[function] += {Area::clock, count, 0, count, {{site, count}}};
+  });
+  each_count(before, [&](const Site& site, const std::string& function, double count) {
+    const double expected = scale * count;
+    gains.by_function[function] += {Area::clock, -expected, expected, scale * expected, {{site, -expected}}};
+  });
+}
+
+}  // namespace model

@@ -1,0 +1,35 @@
+#include "probes/profiler/by_service.hpp"
+
+#include "base/utf8.hpp"
+
+namespace probes {
+
+model::Samples by_service(const std::vector<ProcessTally>& tallies, const ServicesOfTallies& services,
+                          base::Seconds period) {
+  model::Samples samples;
+  for (std::size_t index = 0; index < tallies.size(); ++index) {
+    const auto& service = services.at(index);
+    if (!service) continue;
+    samples.add(service->name, tallies[index].tally, period);
+    if (service->restrictions.store_bypass) samples.restricted[service->name].emplace("ssbd");
+    if (service->restrictions.indirect_branches) samples.restricted[service->name].emplace("stibp");
+  }
+  return samples;
+}
+
+model::KernelProfile kernel_profile_of(const std::vector<NamedSample>& samples, std::string_view names,
+                                       const ServicesOfTallies& services) {
+  std::vector<std::string> listed;
+  for (auto end = names.find('\0'); end != std::string_view::npos; end = names.find('\0')) {
+    listed.push_back(base::to_printable(names.substr(0, end)));
+    names.remove_prefix(end + 1);
+  }
+  model::KernelProfile profile;
+  for (const auto& sample : samples) {
+    if (const auto& service = services.at(sample.tally))
+      ++profile.sites[{service->name, listed.at(sample.entry)}][listed.at(sample.function)];
+  }
+  return profile;
+}
+
+}  // namespace probes

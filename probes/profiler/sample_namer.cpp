@@ -1,0 +1,38 @@
+#include "probes/profiler/sample_namer.hpp"
+
+#include <algorithm>
+
+namespace probes {
+
+void SampleNamer::add(const ClockSample& sample, model::Place place, std::uint32_t tally) {
+  if (place == model::Place::user || symbols_.size() == 0) return;
+  const bool is_leaving = place == model::Place::leaving;
+  model::Attribution found{model::entry_name::boundary,
+                           is_leaving ? model::pseudo_function::leaving : model::pseudo_function::entering};
+  if (!is_leaving && place != model::Place::entering) {
+    chain_ = {&frame_at(sample.address)};
+    // A caller's address is that of the instruction after the call, which may belong to the next function.
+    for (const auto address : sample.callers) chain_.push_back(&frame_at(address - 1));
+    found = model::attribute(chain_);
+    const auto has = [&](model::Area area) { return std::ranges::count(chain_, area, &model::Frame::area) > 0; };
+    if (has(model::Area::no_symbol) && !has(model::Area::seccomp)) ++strangers_;
+  }
+  samples_.push_back({tally, number_of(found.entry), number_of(found.function)});
+}
+
+const model::Frame& SampleNamer::frame_at(std::uint64_t address) {
+  if (const auto known = frames_.find(address); known != frames_.end()) return known->second;
+  const auto symbol = symbols_.function_at(address);
+  return frames_.try_emplace(address, symbol ? symbol->name : model::pseudo_function::no_symbol).first->second;
+}
+
+std::uint32_t SampleNamer::number_of(std::string_view name) {
+  const auto [known, is_new] = numbers_.try_emplace(name, numbers_.size());
+  if (is_new) {
+    names_.insert(names_.end(), name.begin(), name.end());
+    names_.push_back('\0');
+  }
+  return known->second;
+}
+
+}  // namespace probes
