@@ -13,7 +13,7 @@ namespace exporter {
 namespace {
 
 constexpr auto archive_key = "mitigation_exporter_history";
-constexpr int archive_version = 3;
+constexpr int archive_version = 2;
 constexpr std::size_t most_sources = 1000;
 constexpr std::size_t most_probes = 100;
 constexpr std::size_t most_facts = 1000;
@@ -70,10 +70,10 @@ std::string epoch_lines(const model::Epoch& epoch, const std::vector<std::string
     profiles.push_back("\n" + on_one_line(profile));
   }
   return fmt::format(
-      "\n{{\"start\":{},\n\"changes\":{},\n\"facts\":{},\n\"floor\":{},\n\"intervals\":[{}],\n\"profiles\":[{}]}}",
+      "\n{{\"start\":{},\n\"changes\":{},\n\"facts\":{},\n\"floor\":{},\n\"intervals\":[{}]{}}}",
       on_one_line(epoch.start.time_since_epoch().count()), on_one_line(changes), to_facts_text(epoch.level),
       epoch.floor ? on_one_line(Json::parse(to_reference_file(*epoch.floor))) : "null", base::join(rows, ","),
-      base::join(profiles, ","));
+      profiles.empty() ? "" : ",\n\"profiles\":[" + base::join(profiles, ",") + "]");
 }
 
 model::PatchLevel level_in(const formats::JsonInput& facts) {
@@ -141,7 +141,7 @@ model::Epoch epoch_in(const formats::JsonInput& object, const Columns& columns) 
     epoch.floor = parse_reference(floor->dump());
   epoch.intervals = each_in(formats::list_field(object, "intervals"), "interval",
                             [&](const formats::JsonInput& row) { return interval_in(row, columns); });
-  if (!object.contains("profiles")) return epoch;  // They came with version 3.
+  if (!object.contains("profiles")) return epoch;
   each_in(formats::list_field(object, "profiles"), "profile", [&](const formats::JsonInput& one) {
     const double number = formats::required(formats::field<double>(one, "interval"), "interval");
     if (number < 1 || number > static_cast<double>(epoch.intervals.size()) || number != std::floor(number))

@@ -65,14 +65,14 @@ const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
     // The workload chooses how many bytes are copied.
     {Area::copying,
      "rep_movs copy_user copy_to_ copy_from_ copy_page_to copy_page_from copy_folio_from copyin copyout arch_copy_ "
-     "csum_partial"},
+     "copy_mc_ csum_partial"},
     // A sample that fell due with interrupts off is taken in one of these, and that time follows the load. So does a
-    // wait for a lock, or for another CPU.
+    // wait for a lock, a device or another CPU.
     {Area::interrupts_off,
      "raw_spin_unlock_irq raw_write_unlock_irq raw_read_unlock_irq finish_task_switch irqentry_exit handle_softirqs "
      "do_softirq softirqentry pv_queued_spin_lock queued_spin_lock native_queued_spin_lock osq_lock mutex_spin "
      "rwsem_spin rwsem_optimistic smp_call_function default_idle pv_native_safe_halt native_safe_halt "
-     "cpuidle_enter"},
+     "cpuidle_enter iowrite ioread vp_notify native_write_msr native_apic x2apic_send kvm_kick_cpu"},
     {Area::guests, "vcpu_ vmx_ svm_ kvm_arch_vcpu kvm_vcpu kvm_intel kvm_amd"},
 });
 

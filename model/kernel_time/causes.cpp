@@ -112,6 +112,7 @@ std::optional<NoCauses> why_nothing_is_proven(const Causes& causes, const Kernel
   for (const auto* side : {&before, &after}) {
     if (side->in_entry(entry_name::unknown) > most_not_compared * side->in_kernel()) return NoCauses::no_call_chains;
   }
+  if (!causes.level.came.empty() && !causes.mitigations) return NoCauses::unpriced_mitigation;
   if (causes.not_compared * after.busy > most_not_compared * after.in_kernel()) return NoCauses::other_calls;
   return std::nullopt;
 }

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/names.hpp"
 #include "model/comparison/verdict.hpp"
 #include "model/comparison/windows.hpp"
 #include "model/history/interval.hpp"
@@ -42,15 +41,7 @@ struct LevelChange {
   std::set<std::string> went;
 };
 
-enum class NoCauses { no_profile, damaged, too_few_samples, no_call_chains, other_calls };
-constexpr auto names_of(NoCauses /*tag*/) {
-  using enum NoCauses;
-  return std::to_array<base::Named<NoCauses>>({{no_profile, "no_profile"},
-                                               {damaged, "damaged"},
-                                               {too_few_samples, "too_few_samples"},
-                                               {no_call_chains, "no_call_chains"},
-                                               {other_calls, "other_calls"}});
-}
+enum class NoCauses { no_profile, damaged, too_few_samples, no_call_chains, unpriced_mitigation, other_calls };
 
 struct Causes {
   // It takes this many busy samples on each side to say that nothing got dearer. A large cause shows sooner.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "render/words/areas.hpp"
 #include "render/words/explanation.hpp"
 #include "render/words/numbers.hpp"
@@ -36,6 +37,9 @@ std::string reason_for_no_causes(const model::Causes& causes) {
       return too_few_samples_sentences(causes);
     case no_call_chains:
       return "The kernel gave too few call chains to tell which system call each sample belongs to.";
+    case unpriced_mitigation:
+      return fmt::format("The change turned on {}, whose cost on this host is not known in full.",
+                         base::listed({causes.level.came.begin(), causes.level.came.end()}));
     case other_calls:
       break;
   }

@@ -49,7 +49,7 @@ def assert_only_the_profiler_is_privileged(exporter):
     assert capability in (0, CAP_PERFMON, CAP_SYS_ADMIN)
     assert status_of(profiler, "Seccomp") == "2"
     files = [os.readlink(link) for link in Path(f"/proc/{profiler}/fd").iterdir() if link.name != "2"]
-    assert [name.partition(":")[0] for name in files if "perf_event" not in name] == ["socket"]
+    assert sorted(name.partition(":")[0] for name in files if "perf_event" not in name) == ["/proc/kallsyms", "socket"]
     fork_servers = [child for child in children_of(pid) if status_of(child, "Name") == "mitigation_fork"]
     assert sorted(int(status_of(server, "CapPrm"), 16) for server in fork_servers) == [0, capability]
     for task in [child_named(pid, "mitigation_peer"), *(task.name for task in Path(f"/proc/{pid}/task").iterdir())]:

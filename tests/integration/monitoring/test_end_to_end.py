@@ -66,6 +66,8 @@ def test_the_demo_shows_a_cost_advice_and_a_simulated_patch_and_cleans_up_on_ctr
         assert Metrics(open_url(metrics).read().decode()).up("postgres") == 1
         [(labels, _)] = query(address, "mitigation_patch_detail_info")
         assert labels["patch_history"] == "simulated" and "old-simulated" in labels["change"]
+        [(cause, _)] = query(address, 'mitigation_cause_ratio{since="patch"}')
+        assert (cause["area"], cause["is_mitigation"]) == ("firewall", "false")
         whole_product = r"goes to mitigations.*Last patch \(simulated\).*(small commits|tiny reads).*PostgreSQL 15"
         wait_for(lambda: re.search(whole_product, open_url(status_page).read().decode(), re.DOTALL), 45)
         assert open_url(graph).status == 200

@@ -176,7 +176,7 @@ def test_a_history_that_a_takeover_doubled_counts_its_time_once_and_is_mended_by
 
     once = recorded_intervals(run)
     assert serve("--no-probes").scrape().get("mitigation_history_up") == 1
-    assert format_of(file) == 3 and recorded_intervals(run)[: len(once)] == once
+    assert format_of(file) == 4 and recorded_intervals(run)[: len(once)] == once
     with closing(sqlite3.connect(f"{file}.old")) as kept:
         assert kept.execute("SELECT count(*) FROM intervals").fetchone()[0] == len(
             json.loads(DOUBLED)["epochs"][0]["intervals"]
@@ -228,7 +228,7 @@ def test_migrating_changes_no_report(run, state):
     file = shutil.copy(FORMATS / "history-1.db", state / "history.db")
     before = everything()
     assert run("history", "import", FORMATS / "history-1.json").returncode == 0
-    assert format_of(file) == 3 and all(before) and everything() == before
+    assert format_of(file) == 4 and all(before) and everything() == before
 
 
 def test_a_probe_that_this_version_does_not_know_is_kept_and_compared(regressed_host, serve, run, answer, tmp_path):

@@ -1,6 +1,8 @@
 #include "probes/profiler/thunks.hpp"
 
 #include "os/processes.hpp"
+#include "probes/profiler/by_service.hpp"
+#include "probes/profiler/sample_namer.hpp"
 #include "support/catch.hpp"
 
 TEST_CASE("the kernel's symbols tell thunks, the starts of functions, and where interrupts come back on") {
@@ -35,4 +37,27 @@ TEST_CASE("a process's status tells its own restrictions from those of the whole
                                                 "\nSpeculationIndirectBranch:\t" + branches + "\n");
   CHECK(found.store_bypass == is_own);
   CHECK(found.indirect_branches == is_own);
+}
+
+TEST_CASE("samples leave the profiler as the names of entries and functions, with those of modules and BPF") {
+  const probes::KernelSymbols symbols{
+      "ffffffff81001000 T do_syscall_64\nffffffff81002000 t ksys_write.isra.0\nffffffff81002100 T tcp_ack\n"
+      "ffffffffc0001000 t nft_do_chain\t[nf_tables]\nffffffffc0101000 t bpf_prog_0123456789abcdef_to_host\t[bpf]\n"};
+  probes::SampleNamer namer{symbols};
+  for (const std::uint64_t address : {0xc0001010U, 0xc0101010U, 0xc0080000U}) {
+    // The call to the sampled function is its caller's last instruction.
+    namer.add({.address = 0xffffffff00000000 + address, .callers = {0xffffffff81002100, 0xffffffff81001020}},
+              model::Place::kernel, 0);
+  }
+  namer.add({.address = 0x5000}, model::Place::user, 0);
+  namer.add({.address = 0x5000}, model::Place::leaving, 0);
+  namer.add({.address = 0xffffffff81002100}, model::Place::kernel, 1);
+  CHECK(namer.strangers() == 1);
+
+  const auto profile = probes::kernel_profile_of(namer.samples(), {namer.names().data(), namer.names().size()},
+                                                 {probes::Service{"redis"}, std::nullopt});
+  CHECK(profile.sites ==
+        std::map<model::Site, model::SampleCounts>{
+            {{"redis", "syscall_boundary"}, {{"[leaving]", 1}}},
+            {{"redis", "write"}, {{"nft_do_chain [nf_tables]", 1}, {"bpf_prog_to_host", 1}, {"[no symbol]", 1}}}});
 }

@@ -1,0 +1,174 @@
+#include "render/words/causes.hpp"
+#include "model/kernel_time/account.hpp"
+#include "support/catch.hpp"
+#include "support/kernel_work.hpp"
+
+namespace {
+
+struct ChangedKernel {
+  KernelWork before;
+  KernelWork after;
+  double samples_before = 17000;
+  double samples_after = 17000;
+  model::LevelChange level{.has_other_mitigations = false};
+
+  [[nodiscard]] model::Causes find(int seed = 1) const {
+    Random random{seed};
+    return model::find_causes({interval_with(before.sample(samples_before, random), -600),
+                               interval_with(after.sample(samples_after, random), 0)},
+                              {on(-3600), on(0)}, {on(0), on(3600)}, level);
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(ChangedKernel, "a new hook is named, sized and placed, whatever the load and the mix of calls do") {
+  const int seed = GENERATE(range(0, 20));
+  CAPTURE(seed);
+  Random random{seed};
+  after.in("sendto", "nft_do_chain [nf_tables]") = 2;
+  after.in("sendto", "nf_hook_slow") = 1;
+  const double calls = random.between(0.5, 2);
+  after.multiply("sendto", calls);
+  after.user *= random.between(0.5, 2);
+  const double truth = 3 * calls / (model::KernelProfile{.sites = after.sites}.in_kernel() + after.user);
+
+  const auto causes = find(seed);
+  REQUIRE(causes.dearer.size() == 1);
+  const auto& cause = causes.dearer.front();
+  CHECK(cause.area == "firewall");
+  CHECK(cause.functions.at(0).name == "nft_do_chain [nf_tables]");
+  CHECK(cause.site == model::Site{"redis", "sendto"});
+  CHECK(cause.size.value == Approx(truth).epsilon(0.2));
+  CHECK(cause.is_mitigation == false);
+  CHECK_THAT(render::cause_sentences(cause),
+             Contains("The firewall takes") && Contains("redis's sendto. That is not a mitigation."));
+  CHECK(causes.cheaper.empty());
+}
+
+TEST_CASE_METHOD(ChangedKernel, "more calls, more bytes, more sleeping and a firewall that stays are no causes") {
+  const int seed = GENERATE(range(0, 40));
+  CAPTURE(seed);
+  Random random{seed};
+  before.in("sendto", "nft_do_chain") = after.in("sendto", "nft_do_chain") = 4;
+  for (const auto* function : {"_copy_from_iter", "_raw_spin_unlock_irqrestore", "try_to_wake_up"})
+    after.in("sendto", function) *= random.between(0.2, 5);
+  for (const auto* entry : {"sendto", "read", "syscall_boundary"}) after.multiply(entry, random.between(0.3, 3));
+  after.in("read", "ext4_file_read_iter") = 0.2;
+  samples_before *= random.between(0.3, 300);
+  const auto causes = find(seed);
+  CHECK_FALSE(causes.why_unknown);
+  CHECK(causes.dearer.empty());
+  CHECK(causes.cheaper.empty());
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a core function that leaps is a cause, and the reverse got cheaper") {
+  after.in("sendto", "kmem_cache_free") = 5;
+  const auto dearer = find().dearer;
+  REQUIRE(dearer.size() == 1);
+  CHECK(dearer[0].area == "memory");
+  CHECK(dearer[0].size.value == Approx(4.0 / 104).epsilon(0.2));
+
+  std::swap(before, after);
+  before.in("sendto", "kmem_cache_free") = 8;
+  const auto causes = find();
+  CHECK(causes.dearer.empty());
+  REQUIRE(causes.cheaper.size() == 1);
+  CHECK(causes.cheaper[0].size.value == Approx(-0.07).epsilon(0.25));
+}
+
+TEST_CASE_METHOD(ChangedKernel, "time that moves to another name in a new kernel is no cause, but what it adds is") {
+  level.has_other_build = true;
+  const auto* const heir = GENERATE("tcp_ack_noprof", "tcp_write_xmit", "a_name_of_no_area");
+  const double added = GENERATE(0, 8);
+  CAPTURE(heir, added);
+  after.in("sendto", heir) += std::exchange(after.in("sendto", "tcp_ack"), 0) + added;
+  const auto causes = find();
+  CHECK(causes.cheaper.empty());
+  if (added == 0) CHECK(causes.dearer.empty());
+  if (added > 0 && model::area_of(heir) == model::Area::network)
+    CHECK(causes.dearer.at(0).size.value == Approx(added / (100 + added)).epsilon(0.25));
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a container with a new ID is still compared, and named") {
+  after.in("sendto", "ipt_do_table") = 3;
+  for (const auto& [site, counts] : std::exchange(after.sites, {}))
+    after.sites[{"container 4f1c", site.entry}] = counts;
+  CHECK(find().dearer.at(0).site == model::Site{"container 4f1c", "sendto"});
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a slow clock is named, although its system call is new") {
+  level.has_other_clock = true;
+  after.in("clock_gettime", "read_hpet") = 25;
+  const auto cause = find().dearer.at(0);
+  CHECK(cause.area == "clock");
+  CHECK(cause.size.value == Approx(0.2).epsilon(0.15));
+  CHECK(cause.is_mitigation == false);
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a mitigation that came goes by its price, and casts doubt on the core's leaps") {
+  level = {.has_other_mitigations = true, .came = {"pti"}};
+  before.mitigations = {{"retpoline", 0.02}};
+  after.mitigations = {{"retpoline", 0.02}, {"pti", 0.1}};
+  after.in("sendto", "kmem_cache_free") = 5;
+  after.in("syscall_boundary", "__audit_syscall_exit") = 2;
+  const auto causes = find();
+  REQUIRE(causes.dearer.size() == 3);
+  CHECK(causes.dearer[0].area == "pti");
+  CHECK(causes.dearer[0].is_mitigation == true);
+  CHECK(causes.dearer[0].size.high == Approx(0.2));
+  CHECK_FALSE(causes.dearer[1].is_mitigation.has_value());
+  CHECK(causes.dearer[2].is_mitigation == false);
+
+  const auto account = model::account_of(causes, {0.25, 0.2, 0.3}, true);
+  CHECK(account.mitigations.value().value == Approx(0.1));
+  CHECK(account.named.value == Approx(causes.dearer[2].size.value));
+  CHECK(account.unexplained.value == Approx(0.2 - 0.1 - account.named.value));
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a change is put down to more calls only if a call is known to cost what it did") {
+  const bool has_more_calls = GENERATE(true, false);
+  const bool null_call_is_unchanged = GENERATE(true, false);
+  for (const auto* entry : {"sendto", "read"}) after.multiply(entry, 2);
+  if (has_more_calls) after.multiply("syscall_boundary", 2);
+  const double change = has_more_calls ? 0.37 : 0.3;
+  const auto account = model::account_of(find(), {change, change - 0.02, change + 0.02}, null_call_is_unchanged);
+  CHECK(account.more_calls.has_value() == (has_more_calls && null_call_is_unchanged));
+  CHECK(account.unexplained.value == Approx(account.more_calls ? 0 : account.whole.value).margin(0.05));
+}
+
+TEST_CASE_METHOD(ChangedKernel, "nothing is said to have got dearer only where that could have been seen") {
+  SECTION("too few samples") {
+    samples_after = 500;
+    const auto causes = find();
+    CHECK(causes.why_unknown == model::NoCauses::too_few_samples);
+    CHECK(causes.wait.value().count() == Approx(1800).epsilon(0.1));
+    CHECK_THAT(render::why_no_causes_sentences(causes), Contains("needs 2,000") && Contains("ask again in about"));
+  }
+  SECTION("calls that were not made before") {
+    after.in("io_uring_enter", "tcp_ack") = 30;
+    CHECK(find().why_unknown == model::NoCauses::other_calls);
+  }
+  SECTION("no call chains") {
+    for (auto* work : {&before, &after}) work->sites = {{{"redis", "unknown"}, work->sites.begin()->second}};
+    CHECK(find().why_unknown == model::NoCauses::no_call_chains);
+  }
+  SECTION("a mitigation that came and has no price") {
+    level = {.has_other_mitigations = true, .came = {"ssbd_always"}};
+    CHECK(find().why_unknown == model::NoCauses::unpriced_mitigation);
+  }
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a profile that straddles the change is left out, and a nightly job is no cause") {
+  Random random{1};
+  after.in("sendto", "kmem_cache_free") = 5;
+  model::Intervals intervals;
+  for (int index = -24; index <= 0; ++index)
+    intervals.push_back(interval_with((index % 6 == 0 ? after : before).sample(17000, random), 600 * index));
+  const auto around = [&](double change) {
+    return model::find_causes(intervals, {on(-20000), on(change)}, {on(change), on(3600)}, level);
+  };
+  CHECK_FALSE(around(0).why_unknown);
+  CHECK(around(0).dearer.empty());
+  CHECK(around(200).why_unknown == model::NoCauses::no_profile);
+}
