@@ -64,9 +64,10 @@ std::string epoch_lines(const model::Epoch& epoch, const std::vector<std::string
   std::vector<std::string> profiles;
   for (const auto& interval : epoch.intervals) {
     rows.push_back(interval_line(interval, columns));
-    if (!interval.profile) continue;
+    const auto readable = unless_damaged(interval.profile);
+    if (!readable) continue;
     Json profile{{"interval", rows.size()}};
-    profile.update(profile_json((*interval.profile)()));
+    profile.update(profile_json(*readable));
     profiles.push_back("\n" + on_one_line(profile));
   }
   return fmt::format(
@@ -148,7 +149,9 @@ model::Epoch epoch_in(const formats::JsonInput& object, const Columns& columns) 
       throw base::ParseError{"\"interval\" is not the number of one of this epoch's intervals"};
     auto& profile = epoch.intervals[static_cast<std::size_t>(number) - 1].profile;
     if (profile) throw base::ParseError{"its interval has a profile already"};
-    return profile = unpack_when_needed(packed_profile(model::keep_profile(profile_in(one))));
+    auto parsed = profile_in(one);
+    parsed.shrink();
+    return profile = unpack_when_needed(packed_profile(parsed));
   });
   return epoch;
 }

@@ -63,7 +63,7 @@ void add_profiles_together(SQLite::Database& database, const std::vector<Profile
   erase.exec();
   const auto sum = sum_of_profiles(profiles, profiles.front().end);
   if (!sum) return;
-  const auto packed = packed_profile(sum);
+  const auto packed = packed_profile((*sum)());
   SQLite::Statement insert{database, "INSERT INTO kernel_profiles (interval, profile) VALUES (?, ?)"};
   insert.bind(1, rows.front().interval);
   insert.bind(2, packed.data(), static_cast<int>(packed.size()));
@@ -131,8 +131,8 @@ model::KernelProfile profile_in(const formats::JsonInput& object) {
   return profile;
 }
 
-std::string packed_profile(const model::KeptProfile& profile) {
-  return formats::gzip(profile_json((*profile)()).dump(-1, ' ', false, Json::error_handler_t::replace));
+std::string packed_profile(const model::KernelProfile& profile) {
+  return formats::gzip(profile_json(profile).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 model::KeptProfile unpack_when_needed(std::string packed) {
@@ -143,17 +143,23 @@ model::KeptProfile unpack_when_needed(std::string packed) {
   });
 }
 
+std::optional<model::KernelProfile> unless_damaged(const model::KeptProfile& profile) {
+  try {
+    return profile ? std::optional{(*profile)()} : std::nullopt;
+  } catch (const base::ParseError& error) {
+    spdlog::warn("a damaged part of the history is left out: {}", error.what());
+    return std::nullopt;
+  }
+}
+
 model::KeptProfile sum_of_profiles(const std::vector<EndedProfile>& profiles, base::Date end) {
   model::KernelProfile sum;
   base::Seconds span{};
   for (const auto& one : profiles) {
-    try {
-      const auto profile = (*one.profile)();
-      span = std::max(span, end - one.end + profile.span);
-      (sum += profile).bound();
-    } catch (const base::ParseError& error) {
-      spdlog::warn("a damaged part of the history is dropped: {}", error.what());
-    }
+    const auto profile = unless_damaged(one.profile);
+    if (!profile) continue;
+    span = std::max(span, end - one.end + profile->span);
+    (sum += *profile).bound();
   }
   sum.span = span;
   return sum.busy > 0 ? model::keep_profile(std::move(sum)) : nullptr;

@@ -102,8 +102,9 @@ class IntervalWriter {
       insert_cost_.bind(3, seconds);
       insert_cost_.exec();
     }
-    if (!interval.profile) return;
-    const auto packed = packed_profile(interval.profile);
+    const auto profile = unless_damaged(interval.profile);
+    if (!profile) return;
+    const auto packed = packed_profile(*profile);
     insert_profile_.reset();
     insert_profile_.bind(1, written);
     insert_profile_.bind(2, packed.data(), static_cast<int>(packed.size()));

@@ -79,7 +79,8 @@ Json dearer_json(const model::Causes* causes) {
 
 Json cause_fields(const model::Report* report) {
   Json fields;
-  for (const auto* name : {"causes", "cheaper", "why_no_causes", "cause_wait_seconds", "cause_samples", "account"})
+  for (const auto* name :
+       {"causes", "cheaper", "suspects", "why_no_causes", "cause_wait_seconds", "cause_samples", "account"})
     fields[name] = nullptr;
   if (report == nullptr) return fields;
   const auto& causes = report->causes;
@@ -89,6 +90,9 @@ Json cause_fields(const model::Report* report) {
     fields["why_no_causes"] = render::without_backticks(render::why_no_causes_sentences(causes));
   }
   if (!causes) return fields;
+  if (!causes->why_unknown || !causes->suspects.empty()) fields["suspects"] = Json::array();
+  for (const auto& [area, function, size] : causes->suspects)
+    fields["suspects"].emplace_back(function_fields(function)).update({{"area", base::name_of(area)}, {"ratio", size}});
   if (causes->wait) fields["cause_wait_seconds"] = std::ceil(causes->wait->count());
   fields["cause_samples"] = {{"before", std::llround(causes->before.samples)},
                              {"after", std::llround(causes->after.samples)}};

@@ -65,8 +65,8 @@ std::optional<Change> change_of_whole_host(Evidence& evidence, const Report& rep
 
 void explain(Report& report, Evidence& evidence) {
   const auto& comparison = report.comparison;
-  auto& causes = report.causes.emplace(
-      find_causes(evidence.intervals, evidence.windows.before, comparison.after, evidence.level_change.value()));
+  auto& causes = report.causes.emplace(find_causes(evidence.intervals, evidence.windows.before, comparison.after,
+                                                   evidence.level_change.value(), comparison.has<cause::Settling>()));
   // While the host settles, only the later half of the time since the patch is compared.
   if (causes.wait && comparison.has<cause::Settling>()) *causes.wait *= 2;
   if (!comparison.is_provisional) causes.wait.reset();

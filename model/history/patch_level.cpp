@@ -75,27 +75,28 @@ bool is_changed(const std::string& name, const PatchLevel& before, const PatchLe
   return before[name] && after[name] && before[name] != after[name];
 }
 
-// Adds the mechanisms that are active in `one`, and known not to be active in `other`.
-void add_only_in(std::vector<std::string>& changes, const Mechanisms& one, const Mechanisms& other,
-                 const std::string& words) {
-  auto possible = other.active_names();
-  for (const auto mechanism : other.undecided) possible.emplace(base::name_of(mechanism));
-  for (const auto& name : one.active_names()) {
-    if (!possible.contains(name)) changes.push_back(name + words);
-  }
+// The mechanisms that are active in `one`, and known not to be active in `other`.
+std::set<std::string> active_only_in(const Mechanisms& one, const Mechanisms& other) {
+  auto names = one.active_names();
+  for (const auto& name : other.active_names()) names.erase(name);
+  for (const auto mechanism : other.undecided) names.erase(std::string{base::name_of(mechanism)});
+  return names;
 }
 
-std::vector<std::string> flaw_changes(PatchLevel before, PatchLevel after) {
+void fill_in_missing_lines(PatchLevel& before, PatchLevel& after) {
   // One kernel reports on the same flaws every time, so there a missing line was just not read.
   if (!is_changed(fact::kernel, before, after) && !is_changed(fact::kernel_build, before, after)) before.learn(after);
   // An older kernel that has no line for a flaw may still be mitigating it.
   after.learn(before);
+}
 
-  const auto earlier = before.mechanisms().value_or(Mechanisms{});
-  const auto later = after.mechanisms().value_or(Mechanisms{});
+std::vector<std::string> flaw_changes(PatchLevel before, PatchLevel after) {
+  const auto [turned_on, turned_off] = mechanisms_turned_on_and_off(before, after);
   std::vector<std::string> changes;
-  add_only_in(changes, later, earlier, " turned on");
-  add_only_in(changes, earlier, later, " turned off");
+  changes.reserve(turned_on.size() + turned_off.size());
+  for (const auto& name : turned_on) changes.push_back(name + " turned on");
+  for (const auto& name : turned_off) changes.push_back(name + " turned off");
+  fill_in_missing_lines(before, after);
   for (const auto& [name, status] : after.facts) {
     if (!name.starts_with(fact::flaw_prefix) || before[name] == status) continue;
     const auto was = before[name] ? '"' + *before[name] + '"' : "not reported";
@@ -139,6 +140,14 @@ PatchLevel patch_level_of(const std::optional<Kernel>& kernel, const std::option
     }
   }
   return level;
+}
+
+std::pair<std::set<std::string>, std::set<std::string>> mechanisms_turned_on_and_off(PatchLevel before,
+                                                                                     PatchLevel after) {
+  fill_in_missing_lines(before, after);
+  const auto earlier = before.mechanisms().value_or(Mechanisms{});
+  const auto later = after.mechanisms().value_or(Mechanisms{});
+  return {active_only_in(later, earlier), active_only_in(earlier, later)};
 }
 
 std::vector<std::string> changes_between(const PatchLevel& before, const PatchLevel& after) {

@@ -42,6 +42,10 @@ struct PatchLevel {
 PatchLevel patch_level_of(const std::optional<Kernel>& kernel, const std::optional<Processor>& processor,
                           const std::optional<Vulnerabilities>& vulnerabilities);
 
+// Only those mechanisms that are known to have been off before, or to be off after.
+std::pair<std::set<std::string>, std::set<std::string>> mechanisms_turned_on_and_off(PatchLevel before,
+                                                                                     PatchLevel after);
+
 // "kernel 6.1.0-58-amd64 to 6.1.0-59-amd64", "pti turned on"
 std::vector<std::string> changes_between(const PatchLevel& before, const PatchLevel& after);
 

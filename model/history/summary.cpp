@@ -23,7 +23,8 @@ Causes causes_of_drift(const History& history, const CompareSettings& settings) 
   const auto latest = end_of(epoch);
   const Span last_day{latest - settings.block(), latest};
   const auto two_days = 2 * settings.block();
-  const auto from = std::max(latest - settings.before - two_days, first->start);
+  const auto settled = epoch.start + (history.size() > 1 ? settings.settle : Seconds{});
+  const auto from = std::max({latest - settings.before - two_days, first->start, settled});
   return find_causes(epoch.intervals, {from, std::min(from + two_days, last_day.from)}, last_day,
                      LevelChange::between(epoch.level, epoch.level));
 }

@@ -1,5 +1,6 @@
 #include "model/kernel_time/account.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace model {
@@ -35,13 +36,19 @@ std::optional<Change> part_of_more_calls(const Causes& causes, const Change& cpu
 Account account_of(const Causes& causes, const Change& cpu, bool null_call_is_unchanged) {
   const auto of_later_time = [](double change) { return change / (1 + change); };
   Account account{{of_later_time(cpu.value), of_later_time(cpu.low), of_later_time(cpu.high)}, causes.mitigations};
+  Change maybe_slowed;
   for (const auto* list : {&causes.dearer, &causes.cheaper}) {
     for (const auto& cause : *list) {
-      // What a mitigation may have slowed is in that mitigation's price already.
-      const bool is_in_a_price = cause.is_mitigation != false && causes.level.has_other_mitigations == true;
-      if (!is_in_a_price || !causes.mitigations) account.named = sum_of_independent(account.named, cause.size);
+      if (cause.is_priced && causes.mitigations) continue;
+      auto& part = cause.is_mitigation == false ? account.named : maybe_slowed;
+      part = sum_of_independent(part, cause.size);
     }
   }
+  // What a mitigation may have slowed is in its price already, as far as that price can reach.
+  const auto price = causes.mitigations.value_or(Change{});
+  const double in_price = std::clamp(maybe_slowed.value, std::min(price.low, 0.0), std::max(price.high, 0.0));
+  account.named = sum_of_independent(
+      account.named, {maybe_slowed.value - in_price, maybe_slowed.low - in_price, maybe_slowed.high - in_price});
   if (null_call_is_unchanged && causes.level.has_other_mitigations == false && !causes.level.has_other_clock)
     account.more_calls = part_of_more_calls(causes, cpu, account.named.value);
   account.unexplained = account.whole;

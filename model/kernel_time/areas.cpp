@@ -11,15 +11,17 @@ namespace {
 const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
     {Area::network,
      "tcp udp ip_ ip6 ipv4 ipv6 inet sock sk_ skb kfree_skb consume_skb alloc_skb build_skb napi_ net netif_ dev_queue "
-     "dev_hard dev_gro eth_ loopback_ veth br_ bridge bond vlan vxlan unix_ scm_ dst_ rt_ fib neigh_ arp_ raw_ icmp "
+     "dev_hard dev_gro eth_ loopback_ veth br_ bridge bond vlan vxlan unix_ scm_ dst_ rt_cache rt_dst rt6_ fib neigh_ "
+     "arp_ raw_send raw_recv raw_local raw_v4 rawv6 icmp "
      "release_sock lock_sock process_backlog enqueue_to_backlog validate_xmit cubictcp bictcp bbr_ gro_ rps_ "
      "reqsk_ secure_tcp move_addr sys_send sys_recv sys_accept sys_connect sys_socket do_accept do_tcp do_sock tls_ "
-     "virtio_net virtnet ena mlx ixgbe i40e iavf ice igb e1000 bnxt tg3 sfc gve hv_netvsc vmxnet3 xen_netfront tun"},
+     "virtio_net virtnet ena_ mlx ixgbe i40e iavf ice_ igb e1000 bnxt tg3 sfc_ gve_ hv_netvsc vmxnet3 xen_netfront "
+     "tun_"},
     {Area::files,
      "vfs_ ksys_read ksys_write ksys_pread ksys_pwrite fget fput fdget fd_ file close_fd alloc_fd alloc_file "
      "alloc_empty_file init_file do_filp do_dentry do_sys_open path_ link_path lookup_ walk_comp step_into d_ dput "
      "dentry legitimize getname putname inode iput may_open mntput generic_file generic_perform generic_permission "
-     "generic_fillattr rw_verify new_sync cp_new_stat touch_atime atime_ ext4 jbd2 xfs btrfs zfs spl nfs sunrpc ovl_ "
+     "generic_fillattr rw_verify new_sync cp_new_stat touch_atime atime_ ext4 jbd2 xfs btrfs zfs spl_ nfs sunrpc ovl_ "
      "overlay fuse shmem iomap block_write block_commit buffer_ pipe_ anon_pipe splice do_splice do_sendfile ep_ "
      "do_epoll eventpoll eventfd do_poll do_sys_poll do_select core_sys_select poll proc_ seq_ kernfs io_ aio_"},
     {Area::disks, "blk bio_ submit_bio bdev nvme scsi sd_ dm_ md_ raid virtblk virtio_blk sbitmap elv_ bfq wbt_"},
@@ -43,7 +45,7 @@ const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
      "do_syscall x64_sys x32_sys ia32_sys se_sys do_sys_ arm64_sys entry_SYSCALL syscall_ exit_to_user "
      "arch_exit_to_user el0_svc do_el0_svc invoke_syscall"},
     {Area::firewall,
-     "nf_ nft nfnetlink ipt_ ip6t_ iptable ip6table ip_tables ip6_tables xt_ x_tables ebt ip_set ip_vs "
+     "nf_ nft nfnetlink ipt_ ip6t_ iptable ip6table ip_tables ip6_tables xt_ x_tables ebt ip_set_ ip_vs "
      "ipv4_conntrack ipv6_conntrack br_nf br_netfilter"},
     {Area::traffic_control, "sch_ qdisc dev_qdisc tc_ tcf_ cls_ act_ u32_classify htb_ tbf_ fq_ pfifo netem hfsc cake"},
     {Area::packet_capture, "dev_queue_xmit_nit packet_rcv tpacket_rcv"},
@@ -58,7 +60,8 @@ const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
     {Area::pti, "pti_"},
     {Area::verw, "mds_clear x86_clear_cpu_buffers x86_verw"},
     {Area::retpoline, "x86_indirect_thunk x86_indirect_call_thunk x86_indirect_jump_thunk x86_retpoline"},
-    {Area::return_thunk, "x86_return_thunk srso_ retbleed_ zen_untrain its_return_thunk entry_untrain_ret"},
+    {Area::return_thunk,
+     "x86_return_thunk srso_ retbleed_ zen_untrain its_return_thunk x86_indirect_its entry_untrain_ret"},
     {Area::call_depth_tracking, "call_depth_return x86_return_skl"},
     {Area::bhi_loop, "clear_bhb"},
     {Area::ibpb_entry, "entry_ibpb write_ibpb"},
@@ -78,7 +81,8 @@ const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
 
 constexpr std::string_view shared_routine_prefixes =
     "memset memcpy memmove memcmp pi_mem strlen strncpy strcmp strncmp clear_page pi_clear_page copy_page rep_stos "
-    "raw_spin_lock raw_spin_trylock raw_spin_unlock_bh raw_read_lock raw_write_lock mutex_lock mutex_unlock down_ up_ "
+    "raw_spin_lock raw_spin_rq raw_spin_trylock raw_spin_unlock_bh raw_read_lock raw_write_lock mutex_lock "
+    "mutex_unlock down_ up_ "
     "rcu_read rcu_all_qs srcu_read local_bh preempt_count list_add list_del rb_ xa_ xas_ radix_tree siphash jhash "
     "find_next find_first get_user put_user lockref percpu_counter refcount_ virt_addr_valid";
 
@@ -132,7 +136,9 @@ Area area_of(std::string_view function) {
   if (const auto area = area_in_brackets(function)) return *area;
   // A module's own functions have any names, such as a firewall's tcp_mt, so the module's name goes first.
   const FunctionName name{function};
-  if (const auto area = longest_match(areas_by_prefix(), name.module)) return *area;
+  const auto of_module =
+      name.module.empty() ? std::nullopt : longest_match(areas_by_prefix(), std::string{name.module} + "_");
+  if (of_module) return *of_module;
   return longest_match(areas_by_prefix(), name.symbol).value_or(name.module.empty() ? Area::other : Area::module);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace model {
 namespace {
 
@@ -78,7 +80,8 @@ const Frame& payer_in(Chain chain) {
   const Chain own{chain.begin(), std::ranges::find_if(chain, &Frame::resumes_work)};
   // A filter's code has no symbol, and could pass for that of whatever lies before it in memory.
   if (const auto filter = std::ranges::find(own, Area::seccomp, &Frame::area); filter != own.end()) return **filter;
-  const auto hook = std::ranges::find_if(own, [](auto* frame) { return role_of(frame->area) == AreaRole::hook; });
+  const auto hook = std::ranges::find_if(
+      own, [](auto* frame) { return role_of(frame->area) == AreaRole::hook && !frame->wraps_work; });
   if (hook != own.end()) return **hook;
   const auto caller = std::ranges::find_if_not(chain, &Frame::is_shared);
   return caller == chain.end() ? *chain.front() : **caller;
@@ -91,6 +94,7 @@ Frame::Frame(std::string_view name)
       area{area_of(name)},
       is_shared{is_shared_routine(name)},
       resumes_work{std::ranges::count(resuming_work, FunctionName{name}.symbol) > 0},
+      wraps_work{base::contains(name, "_trampoline")},
       dispatches_calls{std::ranges::count(dispatchers, name) > 0},
       call{call_begun_by(FunctionName{name}.symbol)},
       entry{other_way_in(name)} {}
@@ -99,7 +103,10 @@ Attribution attribute(Chain chain) {
   // A fault or an interrupt owes nothing to the code that it broke into.
   const auto way_in = std::ranges::find_if(chain, [](auto* frame) { return !frame->entry.empty(); });
   if (way_in != chain.end()) chain = {chain.begin(), way_in + 1};
-  return {entry_of(chain), payer_in(chain).function};
+  const auto runs_softirqs = [](const Frame* frame) {
+    return frame->function == "handle_softirqs" || frame->function == "__do_softirq";
+  };
+  return {entry_of(chain), payer_in(chain).function, std::ranges::any_of(chain, runs_softirqs)};
 }
 
 }  // namespace model

@@ -26,6 +26,7 @@ struct Frame {
   Area area;
   bool is_shared;          // see is_shared_routine
   bool resumes_work;       // A hook that calls it hands the call's own work on.
+  bool wraps_work;         // It is a hook that calls the function that it watches.
   bool dispatches_calls;   // It chooses the system call.
   std::string_view call;   // the system call that it begins
   std::string_view entry;  // any other way in that it is
@@ -34,6 +35,7 @@ struct Frame {
 struct Attribution {
   std::string_view entry;
   std::string_view function;
+  bool is_in_softirq = false;
 };
 
 // The chain starts where the sample was taken, goes on with the callers, and must not be empty.

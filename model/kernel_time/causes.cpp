@@ -7,7 +7,7 @@
 #include "model/kernel_time/call_chain.hpp"
 #include "model/kernel_time/leaps.hpp"
 #include "model/kernel_time/priced_causes.hpp"
-#include "model/overhead/profile.hpp"
+#include "model/kernel_time/suspects.hpp"
 
 namespace model {
 namespace {
@@ -21,13 +21,20 @@ struct ProfileSum {
   KernelProfile whole;
   std::vector<KeptProfile> parts;
   Seconds shortest = longest_new_profile;
+  bool has_damage = false;
 };
 
 ProfileSum profiles_in(const Intervals& intervals, const Span& span, const Span& allowed) {
   ProfileSum sum;
   for (const auto& interval : intervals) {
     if (!interval.profile || interval.end() <= span.from || interval.start > span.to + longest_old_profile) continue;
-    const auto profile = (*interval.profile)();
+    KernelProfile profile;
+    try {
+      profile = (*interval.profile)();
+    } catch (const base::ParseError&) {
+      sum.has_damage = true;
+      continue;
+    }
     const auto end = interval.end();
     const auto slack = share_of_a_profile_astray * std::min(profile.span, interval.length);
     if (!span.contains(end - profile.span / 2) || end - profile.span + slack < allowed.from || end - slack > allowed.to)
@@ -69,7 +76,7 @@ void widen_by_dispersion(std::vector<Leap>& leaps, const ProfileSum& before) {
     leaps[leap].error *= std::sqrt(std::max(squares[leap] / static_cast<double>(count), 1.0));
 }
 
-// The comparison pools the services that only one side has. This finds the one among them that pays.
+// The comparison pools the containers that only one side has. This finds the one among them that pays.
 Site site_of(const Leap& leap, const KernelProfile& after) {
   const double sign = leap.sum.samples < 0 ? -1 : 1;
   const auto by_gain = [&](const auto& site) { return sign * site.second; };
@@ -77,7 +84,9 @@ Site site_of(const Leap& leap, const KernelProfile& after) {
   const auto pooled = site;
   double most = 0;
   for (const auto& [own, counts] : after.sites) {
-    if (pooled.service != other_services || own.entry != pooled.entry || leap.sum.by_site.contains(own)) continue;
+    const bool is_among_them = pooled.service == any_container && own.service.starts_with(any_container) &&
+                               own.entry == pooled.entry && !leap.sum.by_site.contains(own);
+    if (!is_among_them) continue;
     const auto found = counts.find(leap.functions.front().first);
     if (found != counts.end() && found->second > most) std::tie(site, most) = std::tie(own, found->second);
   }
@@ -112,12 +121,22 @@ std::optional<NoCauses> why_nothing_is_proven(const Causes& causes, const Kernel
   for (const auto* side : {&before, &after}) {
     if (side->in_entry(entry_name::unknown) > most_not_compared * side->in_kernel()) return NoCauses::no_call_chains;
   }
-  if (!causes.level.came.empty() && !causes.mitigations) return NoCauses::unpriced_mitigation;
+  if (causes.has_unpriced_change()) return NoCauses::unpriced_mitigation;
+  if (!causes.suspects.empty()) return NoCauses::suspects;
   if (causes.not_compared * after.busy > most_not_compared * after.in_kernel()) return NoCauses::other_calls;
   return std::nullopt;
 }
 
-void compare_profiles(Causes& causes, const ProfileSum& before, const KernelProfile& after) {
+std::optional<Seconds> wait_for_samples(const ProfileSum& before, const KernelProfile& after, const Span& since) {
+  constexpr double profiles_missed_for_good = 3;
+  if (after.busy >= Causes::samples_to_clear || before.whole.busy < Causes::samples_to_clear) return std::nullopt;
+  if (after.busy == 0 && since.length() > profiles_missed_for_good * before.shortest) return std::nullopt;
+  const auto& pace = after.busy > 0 ? after : before.whole;
+  // The samples come a whole profile at a time.
+  return std::max((Causes::samples_to_clear - after.busy) / pace.busy * pace.span, before.shortest);
+}
+
+void compare_profiles(Causes& causes, const ProfileSum& before, const KernelProfile& after, bool is_settling) {
   auto gains = gains_between(before.whole, after);
   if (causes.level.has_other_clock) compare_clock_as_a_whole(gains, before.whole, after);
   if (causes.level.has_other_build) cancel_cost_shifts(gains);
@@ -127,8 +146,9 @@ void compare_profiles(Causes& causes, const ProfileSum& before, const KernelProf
   widen_by_dispersion(leaps, before);
   auto [found, net] = priced_causes(before.whole, after, causes.level);
   causes.mitigations = net;
+  std::erase_if(leaps, [](const Leap& leap) { return !leap.is_clear(); });
+  causes.suspects = take_suspects(gains, leaps, after.busy, is_settling);
   for (const auto& leap : leaps) {
-    if (!leap.is_clear()) continue;
     auto cause = cause_of(leap, after, causes.level);
     // Most of what a thunk costs lands outside it, so its samples only name the function.
     const auto priced = std::ranges::find(found, cause.area, &KernelCause::area);
@@ -150,40 +170,33 @@ LevelChange LevelChange::between(const PatchLevel& before, const PatchLevel& aft
   };
   LevelChange change{differs(fact::kernel) || differs(fact::kernel_build) || differs(fact::live_patches),
                      differs(fact::clock_source)};
-  const auto earlier = before.mechanisms();
-  const auto later = after.mechanisms();
-  if (!earlier || !later) return change;
-  const auto were = earlier->active_names();
-  const auto are = later->active_names();
-  std::ranges::set_difference(are, were, std::inserter(change.came, change.came.end()));
-  std::ranges::set_difference(were, are, std::inserter(change.went, change.went.end()));
+  if (!before.mechanisms() || !after.mechanisms()) return change;
+  std::tie(change.came, change.went) = mechanisms_turned_on_and_off(before, after);
+  // A new kernel may mitigate a new flaw in a way that we have no name for.
   const auto is_other_line = [&](const auto& one) {
-    return one.first.starts_with(fact::flaw_prefix) && differs(one.first);
+    const auto& [name, line] = one;
+    const bool is_new = change.has_other_build && !before[name] && line != "Not affected" && line != "Vulnerable";
+    return name.starts_with(fact::flaw_prefix) && (differs(name) || is_new);
   };
-  change.has_other_mitigations =
-      *earlier != *later || differs(fact::microcode) || std::ranges::any_of(after.facts, is_other_line);
+  change.has_other_mitigations = !change.came.empty() || !change.went.empty() || differs(fact::microcode) ||
+                                 std::ranges::any_of(after.facts, is_other_line);
   return change;
 }
 
-Causes find_causes(const Intervals& intervals, const Span& before, const Span& after, const LevelChange& level) {
-  Causes causes{.level = level};
-  try {
-    const auto earlier = profiles_in(intervals, before, {Date::min(), before.to});
-    const auto later = profiles_in(intervals, after, {before.to, Date::max()}).whole;
-    causes.before = side_of(earlier.whole);
-    causes.after = side_of(later);
-    if (earlier.parts.empty()) return causes;
-    if (std::min(earlier.whole.busy, later.busy) >= fewest_busy_samples) compare_profiles(causes, earlier, later);
-    causes.why_unknown = causes.dearer.empty() ? why_nothing_is_proven(causes, earlier.whole, later) : std::nullopt;
-
-    if (causes.why_unknown && later.busy < Causes::samples_to_clear && earlier.whole.busy >= Causes::samples_to_clear) {
-      const auto& pace = later.busy > 0 ? later : earlier.whole;
-      // The samples come a whole profile at a time.
-      causes.wait = std::max((Causes::samples_to_clear - later.busy) / pace.busy * pace.span, earlier.shortest);
-    }
-    if (later.span == Seconds{}) causes.why_unknown = NoCauses::no_profile;
-  } catch (const base::ParseError&) {
-    return {.why_unknown = NoCauses::damaged, .level = level};
+Causes find_causes(const Intervals& intervals, const Span& before, const Span& after, const LevelChange& level,
+                   bool is_settling) {
+  const auto earlier = profiles_in(intervals, before, {Date::min(), before.to});
+  const auto later = profiles_in(intervals, after, {before.to, Date::max()});
+  Causes causes{.before = side_of(earlier.whole), .after = side_of(later.whole), .level = level};
+  if (std::min(earlier.whole.busy, later.whole.busy) >= fewest_busy_samples)
+    compare_profiles(causes, earlier, later.whole, is_settling);
+  if (!causes.dearer.empty()) {
+    causes.why_unknown.reset();
+  } else if (earlier.has_damage || later.has_damage) {
+    causes.why_unknown = NoCauses::damaged;
+  } else if (!earlier.parts.empty()) {
+    if (!later.parts.empty()) causes.why_unknown = why_nothing_is_proven(causes, earlier.whole, later.whole);
+    causes.wait = wait_for_samples(earlier, later.whole, after);
   }
   return causes;
 }

@@ -7,6 +7,7 @@
 #include "model/comparison/windows.hpp"
 #include "model/history/interval.hpp"
 #include "model/history/patch_level.hpp"
+#include "model/kernel_time/areas.hpp"
 #include "model/kernel_time/kernel_profile.hpp"
 
 // What got dearer in the kernel. Each size is the share of the later busy CPU time that something added.
@@ -30,6 +31,13 @@ struct KernelCause {
   std::optional<Site> site;           // where it moved most
 };
 
+// An area that grew in a way that the workload, or caches that are still filling, can cause too.
+struct Suspect {
+  Area area{};
+  std::string function;  // the one that grew most
+  double size = 0;
+};
+
 // How the patch level differs between the two sides.
 struct LevelChange {
   static LevelChange between(const PatchLevel& before, const PatchLevel& after);
@@ -41,7 +49,15 @@ struct LevelChange {
   std::set<std::string> went;
 };
 
-enum class NoCauses { no_profile, damaged, too_few_samples, no_call_chains, unpriced_mitigation, other_calls };
+enum class NoCauses {
+  no_profile,
+  damaged,
+  too_few_samples,
+  no_call_chains,
+  unpriced_mitigation,
+  suspects,
+  other_calls
+};
 
 struct Causes {
   // It takes this many busy samples on each side to say that nothing got dearer. A large cause shows sooner.
@@ -57,15 +73,19 @@ struct Causes {
   std::optional<NoCauses> why_unknown = NoCauses::no_profile;
   std::vector<KernelCause> dearer;  // the largest first
   std::vector<KernelCause> cheaper;
+  std::vector<Suspect> suspects;
   Side before;
   Side after;
   double not_compared = 0;            // the share of the busy time in calls that had no earlier samples to go by
   std::optional<Seconds> wait;        // until there are enough samples after the change
   std::optional<Change> mitigations;  // of all that came or went; unknown if one has no price
   LevelChange level;
+
+  [[nodiscard]] bool has_unpriced_change() const { return level.has_other_mitigations == true && !mitigations; }
 };
 
 // A profile counts for a side if its middle lies in that side's span, and none of it lies on the other's.
-Causes find_causes(const Intervals& intervals, const Span& before, const Span& after, const LevelChange& level);
+Causes find_causes(const Intervals& intervals, const Span& before, const Span& after, const LevelChange& level,
+                   bool is_settling = false);
 
 }  // namespace model

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <vector>
 
 #include "model/kernel_time/call_chain.hpp"
-#include "model/overhead/profile.hpp"
 
 namespace model {
 namespace {
@@ -15,7 +13,6 @@ constexpr double wander_of_a_function = 0.15;  // its standard deviation, as a s
 constexpr double errors_of_an_outlier = 3;
 constexpr double fewest_before_for_a_scale = 20;
 constexpr double fewest_after_for_a_scale = 5;
-constexpr double fewest_of_a_service = 50;
 constexpr double share_left_of_a_vanished_function = 0.25;
 
 struct CountPair {
@@ -39,77 +36,132 @@ struct Scale {
   double relative_variance = 0;
 };
 
-// The ratio of the sums, with outliers taken out one at a time, the worst first.
-std::optional<Scale> scale_among(std::vector<CountPair> pairs) {
-  while (true) {
+// The median of the functions' own ratios. Each counts by its inverse variance, so wander caps the weight of the
+// largest.
+double weighted_median_ratio(const std::vector<CountPair>& pairs) {
+  std::vector<std::pair<double, double>> ratios;
+  double left = 0;
+  for (const auto& pair : pairs) {
+    if (pair.before == 0 || pair.after == 0) continue;
+    const double weight = 1 / (1 / pair.before + 1 / pair.after + std::pow(wander_of_a_function, 2));
+    ratios.emplace_back(pair.after / pair.before, weight);
+    left += weight / 2;
+  }
+  std::ranges::sort(ratios);
+  for (const auto& [ratio, weight] : ratios) {
+    left -= weight;
+    if (left <= 0) return ratio;
+  }
+  return 0;
+}
+
+// The ratio of the sums, without the outliers. It starts from the median, which one large function cannot move.
+std::optional<Scale> scale_among(const std::vector<CountPair>& pairs) {
+  constexpr int refinements = 3;
+  Scale scale{weighted_median_ratio(pairs)};
+  for (int turn = 0; turn < refinements; ++turn) {
     CountPair sum;
     for (const auto& pair : pairs) {
+      if (!(pair.errors_out(scale.value) < errors_of_an_outlier)) continue;
       sum.before += pair.before;
       sum.after += pair.after;
     }
     if (sum.before < fewest_before_for_a_scale || sum.after < fewest_after_for_a_scale) return std::nullopt;
-    const double scale = sum.after / sum.before;
-    const auto worst = std::ranges::max_element(pairs, {}, [&](const auto& pair) { return pair.errors_out(scale); });
-    if (worst->errors_out(scale) < errors_of_an_outlier) return Scale{scale, 1 / sum.before + 1 / sum.after};
-    pairs.erase(worst);
+    scale = {sum.after / sum.before, 1 / sum.before + 1 / sum.after};
   }
-}
-
-std::set<std::string> services_of(const KernelProfile& profile) {
-  SampleCounts counts;
-  for (const auto& [site, functions] : profile.sites) counts[site.service] += sum_of_counts(functions);
-  std::set<std::string> services;
-  for (const auto& [service, count] : counts) {
-    if (count >= fewest_of_a_service) services.insert(service);
-  }
-  return services;
+  return scale;
 }
 
 std::map<Site, CountPairs> pairs_by_site(const KernelProfile& before, const KernelProfile& after) {
-  const auto earlier = services_of(before);
-  const auto later = services_of(after);
+  const auto has = [](const KernelProfile& profile, const std::string& service) {
+    const auto first = profile.sites.lower_bound({service, ""});
+    return first != profile.sites.end() && first->first.service == service;
+  };
   std::map<Site, CountPairs> sites;
   for (const auto& [profile, side] : {std::pair{&before, &CountPair::before}, std::pair{&after, &CountPair::after}}) {
     for (const auto& [site, counts] : profile->sites) {
-      const bool is_on_both = earlier.contains(site.service) && later.contains(site.service);
-      auto& pairs = sites[{is_on_both ? site.service : other_services, site.entry}];
+      const bool is_pooled =
+          site.service.starts_with(any_container) && !(has(before, site.service) && has(after, site.service));
+      auto& pairs = sites[{is_pooled ? std::string{any_container} : site.service, site.entry}];
       for (const auto& [function, count] : counts) pairs[function].*side += count;
     }
+  }
+  for (auto& [site, pairs] : sites) {
+    for (auto& [function, pair] : pairs) pair.area = area_of(function);
   }
   return sites;
 }
 
-void compare_site(const Site& site, CountPairs& pairs, Gains& gains) {
-  std::vector<CountPair> steady;
-  std::map<Area, std::vector<CountPair>> steady_by_area;
-  for (auto& [function, pair] : pairs) {
-    pair.area = area_of(function);
-    if (role_of(pair.area) != AreaRole::core || is_rest_of_an_area(function)) continue;
-    // How often a call sleeps or wakes another follows the load.
-    if (pair.area != Area::scheduler) steady.push_back(pair);
-    steady_by_area[pair.area].push_back(pair);
+// How much more or less work one site did: in all, and in each of the core's areas.
+class SiteScales {
+ public:
+  SiteScales(const Site& site, const CountPairs& pairs) {
+    if (site.entry == entry_name::unknown || site.entry == entry_name::other) return;
+    std::vector<CountPair> steady;
+    std::map<Area, std::vector<CountPair>> by_area;
+    for (const auto& [function, pair] : pairs) {
+      if (role_of(pair.area) != AreaRole::core || is_rest_of_an_area(function)) continue;
+      // How often a call sleeps or wakes another follows the load.
+      if (pair.area != Area::scheduler) steady.push_back(pair);
+      by_area[pair.area].push_back(pair);
+    }
+    of_call_ = scale_among(steady);
+    for (const auto& [area, some] : by_area) {
+      if (const auto scale = scale_among(some)) of_area_[area] = *scale;
+    }
   }
-  const bool is_one_call = site.entry != entry_name::unknown && site.entry != entry_name::other;
-  const auto of_call = is_one_call ? scale_among(std::move(steady)) : std::nullopt;
-  std::map<Area, std::optional<Scale>> of_area;
-  for (auto& [area, some] : steady_by_area) of_area[area] = scale_among(std::move(some));
 
+  [[nodiscard]] std::optional<Scale> of_call() const { return of_call_; }
+
+  struct Range {
+    double of_call = 0;
+    double least = 0;
+    double most = 0;
+    double relative_variance = 0;
+  };
+
+  // The workload decides how much of a call is files and how much is network. So a function must stand out from its
+  // own area too, a hook on packets from the network's, and any other addition from every area.
+  [[nodiscard]] std::optional<Range> range_for(Area area) const {
+    if (!of_call_) return std::nullopt;
+    Range range{of_call_->value, of_call_->value, of_call_->value, of_call_->relative_variance};
+    const auto& row = base::row_of(area);
+    const bool goes_by_one = row.role == AreaRole::core || row.runs_per_packet;
+    const auto own = row.runs_per_packet ? Area::network : area;
+    if (goes_by_one && !of_area_.contains(own)) return std::nullopt;
+    if (goes_by_one) range.relative_variance = of_area_.at(own).relative_variance;
+    for (const auto& [nearby, scale] : of_area_) {
+      if (goes_by_one ? nearby != own : nearby == Area::scheduler) continue;
+      range.least = std::min(range.least, scale.value);
+      range.most = std::max(range.most, scale.value);
+    }
+    return range;
+  }
+
+ private:
+  std::optional<Scale> of_call_;
+  std::map<Area, Scale> of_area_;
+};
+
+void compare_site(const Site& site, const CountPairs& pairs, double scale_of_host, Gains& gains) {
+  const SiteScales scales{site, pairs};
   for (const auto& [function, pair] : pairs) {
-    const auto& row = base::row_of(pair.area);
-    if (row.role == AreaRole::follows_load) continue;
-    // The workload decides how much of a call is files and how much is network, so the function must stand out from
-    // its own area too. A hook on packets must stand out from the network's work.
-    auto nearby = row.role == AreaRole::core ? of_area[pair.area] : of_call;
-    if (row.runs_per_packet) nearby = of_area[Area::network];
-    if (!of_call || !nearby) {
+    if (role_of(pair.area) == AreaRole::follows_load) continue;
+    const auto range = scales.range_for(pair.area);
+    const bool may_be_doubted = pair.area != Area::scheduler;
+    if (!range) {
       gains.not_compared[pair.area] += pair.after;
+      if (const auto scale = scales.of_call(); scale && role_of(pair.area) == AreaRole::core)
+        gains.moved_in_small_areas[site].add(pair.after - scale->value * pair.before);
+      if (may_be_doubted) gains.doubtful[std::string{function}] += pair.after - scale_of_host * pair.before;
       continue;
     }
-    const auto [least, most] = std::minmax(of_call->value, nearby->value);
-    const double expected = std::clamp(pair.after, least * pair.before, most * pair.before);
+    const double expected = std::clamp(pair.after, range->least * pair.before, range->most * pair.before);
     const double gain = pair.after - expected;
-    const double variance = pair.variance(gain < 0 ? least : most) + expected * expected * nearby->relative_variance;
+    const double variance =
+        pair.variance(gain < 0 ? range->least : range->most) + expected * expected * range->relative_variance;
     gains.by_function[std::string{function}] += {pair.area, gain, expected, variance, {{site, gain}}};
+    if (may_be_doubted) gains.doubtful[std::string{function}] += expected - range->of_call * pair.before;
   }
 }
 
@@ -128,17 +180,14 @@ double Gain::error() const { return std::sqrt(counting_variance + std::pow(wande
 
 Gains gains_between(const KernelProfile& before, const KernelProfile& after) {
   Gains gains;
-  for (auto& [site, pairs] : pairs_by_site(before, after)) compare_site(site, pairs, gains);
+  for (const auto& [site, pairs] : pairs_by_site(before, after))
+    compare_site(site, pairs, after.busy / before.busy, gains);
   return gains;
 }
 
 void cancel_cost_shifts(Gains& gains) {
-  struct Moved {
-    double gained = 0;
-    double lost = 0;
-  };
   std::vector<Gain*> moving;
-  std::map<Site, Moved> moved;
+  auto moved = gains.moved_in_small_areas;
   for (auto& [function, gain] : gains.by_function) {
     const double after = gain.expected + gain.samples;
     const bool came_or_went =
@@ -146,8 +195,7 @@ void cancel_cost_shifts(Gains& gains) {
     if (role_of(gain.area) != AreaRole::core) continue;
     if (!came_or_went && std::abs(gain.samples) < errors_of_an_outlier * gain.error()) continue;
     moving.push_back(&gain);
-    for (const auto& [site, samples] : gain.by_site)
-      (samples > 0 ? moved[site].gained : moved[site].lost) += std::abs(samples);
+    for (const auto& [site, samples] : gain.by_site) moved[site].add(samples);
   }
   for (auto* gain : moving) {
     for (auto& [site, samples] : gain->by_site) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "model/kernel_time/areas.hpp"
 #include "model/kernel_time/kernel_profile.hpp"
 
@@ -21,12 +23,24 @@ struct Gain {
   [[nodiscard]] double error() const;
 };
 
-struct Gains {
-  std::map<std::string, Gain> by_function;
-  std::map<Area, double> not_compared;  // samples in calls, or parts of calls, that the earlier profile hardly has
+struct Moved {
+  double gained = 0;
+  double lost = 0;
+
+  void add(double gain) { (gain > 0 ? gained : lost) += std::abs(gain); }
 };
 
-// A service that only one of the profiles has, such as a container with a new ID, counts among the other services.
+struct Gains {
+  std::map<std::string, Gain> by_function;
+  // What each function gained in ways that the workload can cause too: with its whole area against the rest of its
+  // call, or in work that could not be compared.
+  std::map<std::string, double> doubtful;
+  std::map<Area, double> not_compared;  // samples in calls, or parts of calls, that the earlier profile hardly has
+  std::map<Site, Moved> moved_in_small_areas;  // which could not be compared, in a call that could
+};
+
+// The containers that only one of the profiles has count as one service, since a reboot gives them new IDs.
+inline constexpr std::string_view any_container = "container ";
 Gains gains_between(const KernelProfile& before, const KernelProfile& after);
 
 // Another build of the kernel may rename a function, split it or inline it, and its time then only moves. This takes

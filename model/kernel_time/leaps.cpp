@@ -51,6 +51,7 @@ std::vector<Leap> leaps_in(const Gains& gains, double busy, bool with_whole_cloc
 
 void compare_clock_as_a_whole(Gains& gains, const KernelProfile& before, const KernelProfile& after) {
   std::erase_if(gains.by_function, [](const auto& one) { return one.second.area == Area::clock; });
+  std::erase_if(gains.doubtful, [](const auto& one) { return area_of(one.first) == Area::clock; });
   gains.not_compared.erase(Area::clock);
   const auto each_count = [](const KernelProfile& profile, const auto& visit) {
     for (const auto& [site, counts] : profile.sites) {

@@ -1,6 +1,7 @@
 #include "probes/profiler/by_service.hpp"
 
 #include "base/utf8.hpp"
+#include "model/kernel_time/call_chain.hpp"
 
 namespace probes {
 
@@ -9,7 +10,7 @@ model::Samples by_service(const std::vector<ProcessTally>& tallies, const Servic
   model::Samples samples;
   for (std::size_t index = 0; index < tallies.size(); ++index) {
     const auto& service = services.at(index);
-    if (!service) continue;
+    if (!service || tallies[index].tally.count() == 0) continue;
     samples.add(service->name, tallies[index].tally, period);
     if (service->restrictions.store_bypass) samples.restricted[service->name].emplace("ssbd");
     if (service->restrictions.indirect_branches) samples.restricted[service->name].emplace("stibp");
@@ -26,8 +27,13 @@ model::KernelProfile kernel_profile_of(const std::vector<NamedSample>& samples, 
   }
   model::KernelProfile profile;
   for (const auto& sample : samples) {
-    if (const auto& service = services.at(sample.tally))
-      ++profile.sites[{service->name, listed.at(sample.entry)}][listed.at(sample.function)];
+    const auto& service = services.at(sample.tally);
+    if (!service) continue;
+    // An interrupt breaks into whatever runs, so that service has no part in it.
+    const auto& entry = listed.at(sample.entry);
+    ++profile
+          .sites[{entry == model::entry_name::interrupt ? "kernel" : service->name, entry}][listed.at(sample.function)];
+    ++profile.busy;
   }
   return profile;
 }

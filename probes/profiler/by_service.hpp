@@ -13,7 +13,7 @@ using ServicesOfTallies = std::vector<std::optional<Service>>;
 model::Samples by_service(const std::vector<ProcessTally>& tallies, const ServicesOfTallies& services,
                           base::Seconds period);
 
-// Throws if a sample points outside the lists.
+// Its busy samples lack those in user code. Throws if a sample points outside the lists.
 model::KernelProfile kernel_profile_of(const std::vector<NamedSample>& samples, std::string_view names,
                                        const ServicesOfTallies& services);
 

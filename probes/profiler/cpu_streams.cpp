@@ -25,6 +25,7 @@ std::unique_ptr<SampleStream> open_stream(SampleStream::Target target) {
     return std::make_unique<SampleStream>(target);
   } catch (const std::system_error&) {
     if (!std::exchange(target.with_callers, false)) throw;
+    target.with_idle = false;
     return std::make_unique<SampleStream>(target);
   }
 }
@@ -61,8 +62,8 @@ void CpuStreams::cover(const std::vector<int>& cpus, base::Instant now) {
         watched.alive_at = now;
       }
       if (watched.stream && can_vary) watched.stream->set_period(own_period());
-      const SampleStream::Target target{cpu, own_period(), reads_buffered * settings_.read_every, settings_.with_forks,
-                                        with_callers_};
+      const SampleStream::Target target{
+          cpu, own_period(), reads_buffered * settings_.read_every, settings_.with_forks, with_callers_, with_idle_};
       if (!watched.stream) {
         watched.stream = open_stream(target);
         watched.alive_at = now;

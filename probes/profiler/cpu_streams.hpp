@@ -13,7 +13,8 @@ namespace probes {
 // A stream of samples for each CPU, which together keep to the host's rate.
 class CpuStreams {
  public:
-  CpuStreams(const ProfilerSettings& settings, bool with_callers) : settings_{settings}, with_callers_{with_callers} {}
+  CpuStreams(const ProfilerSettings& settings, bool with_callers, bool with_idle)
+      : settings_{settings}, with_callers_{with_callers}, with_idle_{with_idle} {}
 
   [[nodiscard]] base::Seconds period() const;  // on average
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
@@ -31,6 +32,7 @@ class CpuStreams {
 
   ProfilerSettings settings_;
   bool with_callers_;
+  bool with_idle_;
   base::Seconds shortest_period_{};
   std::minstd_rand random_;
   std::map<int, CpuStream> streams_;

@@ -7,6 +7,7 @@
 #include <seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <memory>
 #include <tuple>
@@ -46,6 +47,13 @@ void allow_a_file_for_each_cpu() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// Only there is the idle task alone in having the ID 0. Elsewhere every process outside the namespace has it too.
+bool is_in_first_pid_namespace() {
+  constexpr ino_t first_namespace = 0xEFFFFFFC;  // the kernel's PROC_PID_INIT_INO
+  struct stat own {};
+  return ::stat("/proc/self/ns/pid", &own) == 0 && own.st_ino == first_namespace;
+}
+
 // From here on it cannot open a file or a socket, or start a program, whatever its capability would allow.
 void confine() {
   constexpr std::string_view failure = "cannot confine the profiler";
@@ -65,7 +73,7 @@ void confine() {
 }
 
 // Modules and BPF programs come and go. Reading the list takes a tenth of a second, so it is done when samples land in
-// unknown code, after a pause that doubles, and otherwise a few times a day.
+// unknown code, after a pause that doubles, and otherwise once an hour.
 class SymbolRefresh {
  public:
   bool is_due(std::size_t strangers, base::Instant now) {
@@ -81,7 +89,7 @@ class SymbolRefresh {
  private:
   static constexpr std::size_t fewest_strangers = 5;
   static constexpr base::Seconds first_pause{30};
-  static constexpr base::Seconds longest_pause = std::chrono::hours{6};
+  static constexpr base::Seconds longest_pause = std::chrono::hours{1};
 
   base::Instant read_at_ = std::chrono::steady_clock::now();
   base::Seconds pause_ = first_pause;
@@ -113,6 +121,7 @@ model::ThunksInUse PrivilegedSide::thunks_among(const ThunkAddresses& found) con
 }
 
 void PrivilegedSide::run(const os::Channel& exporter) {
+  const bool knows_idle_task = is_in_first_pid_namespace();
   StartupMessage startup;
   Calibration calibration;
   const auto symbols = std::make_shared<KernelSymbols>();
@@ -139,7 +148,7 @@ void PrivilegedSide::run(const os::Channel& exporter) {
   exporter.send(startup);
 
   SampleCounter counter{std::move(calibration.addresses)};
-  CpuStreams streams{settings_, startup.names_functions};
+  CpuStreams streams{settings_, startup.names_functions, startup.names_functions && knows_idle_task};
   SymbolRefresh refresh;
   while (true) {
     if (const auto process = exporter.receive<std::uint32_t>(); process != 0) counter.follow(process);

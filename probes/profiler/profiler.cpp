@@ -188,7 +188,7 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
   const std::lock_guard lock{mutex_};
   profile_.recent += samples;
   (profile_.kernel += in_kernel).bound();
-  if (profile_.names_functions) profile_.kernel.busy += samples.total().count();
+  if (profile_.names_functions) profile_.kernel.busy += samples.total()[model::Place::user];
   profile_.samples += samples.total().count();
   profile_.lost += report.lost;
   profile_.throttles += report.throttles;

@@ -28,7 +28,7 @@ std::vector<ProcessTally> SampleCounter::tally(Records records, SampleNamer* nam
     while (fork != records.forks.end() && fork->time <= sample.time) note(*fork++);
     const auto [place, is_new] = places.try_emplace({sample.process, is_followed(sample.process)}, tallies.size());
     if (is_new) tallies.emplace_back();
-    count(sample, tallies[place->second]);
+    if (!sample.is_idle_task) count(sample, tallies[place->second]);
     if (namer != nullptr) namer->add(sample, addresses_.place_of(sample), place->second);
   }
   while (fork != records.forks.end()) note(*fork++);

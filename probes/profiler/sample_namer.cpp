@@ -14,6 +14,9 @@ void SampleNamer::add(const ClockSample& sample, model::Place place, std::uint32
     // A caller's address is that of the instruction after the call, which may belong to the next function.
     for (const auto address : sample.callers) chain_.push_back(&frame_at(address - 1));
     found = model::attribute(chain_);
+    // Most packets from a network card are handled on a CPU that has nothing else to do.
+    if (sample.is_idle_task && !found.is_in_softirq) return;
+    if (sample.is_idle_task) found.entry = model::entry_name::interrupt;
     const auto has = [&](model::Area area) { return std::ranges::count(chain_, area, &model::Frame::area) > 0; };
     if (has(model::Area::no_symbol) && !has(model::Area::seccomp)) ++strangers_;
   }

@@ -56,7 +56,7 @@ os::Descriptor open_event(const SampleStream::Target& target) {
   perf_event_attr wanted{.type = PERF_TYPE_SOFTWARE, .size = sizeof wanted, .config = PERF_COUNT_SW_CPU_CLOCK};
   wanted.sample_period = in_nanoseconds(target.period);
   wanted.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-  wanted.exclude_idle = 1;
+  wanted.exclude_idle = target.with_idle ? 0 : 1;
   wanted.task = target.with_forks ? 1 : 0;
   if (target.with_callers) wanted.sample_type |= PERF_SAMPLE_CALLCHAIN;
   wanted.exclude_callchain_user = 1;
@@ -88,7 +88,8 @@ Record record_at(std::span<const char> ring, std::uint64_t position, std::size_t
   return std::bit_cast<Record>(bytes);
 }
 
-ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::size_t size, bool has_callers) {
+ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::size_t size,
+                      const SampleStream::Target& target) {
   const auto end = position + size;
   const auto next = [&]<typename Part>(Part& part) {
     part = record_at<Part>(ring, position, end - std::min(position, end));
@@ -98,9 +99,10 @@ ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::s
   next(record);
   const bool in_kernel = (record.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
   ClockSample sample{record.time, record.address, record.process, in_kernel};
+  sample.is_idle_task = target.with_idle && record.process == 0;
 
   std::uint64_t depth = 0;
-  if (has_callers) next(depth);
+  if (target.with_callers) next(depth);
   sample.callers.reserve(std::min<std::uint64_t>(depth, size));
   for (std::uint64_t address = 0; depth > 0 && position < end; --depth) {
     next(address);
@@ -118,7 +120,7 @@ ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::s
 }  // namespace
 
 SampleStream::SampleStream(const Target& target)
-    : has_callers_{target.with_callers}, event_{open_event(target)}, buffer_{buffer_pages(target), event_.get()} {}
+    : target_{target}, event_{open_event(target)}, buffer_{buffer_pages(target), event_.get()} {}
 
 void SampleStream::drain_into(Records& records) {
   auto& control = *reinterpret_cast<perf_event_mmap_page*>(buffer_.bytes().data());
@@ -128,7 +130,7 @@ void SampleStream::drain_into(Records& records) {
     const auto header = record_at<perf_event_header>(ring, position, sizeof(perf_event_header));
     if (header.size < sizeof header) break;
     if (header.type == PERF_RECORD_SAMPLE) {
-      records.samples.push_back(sample_at(ring, position, header.size, has_callers_));
+      records.samples.push_back(sample_at(ring, position, header.size, target_));
     } else if (header.type == PERF_RECORD_FORK) {
       const auto fork = record_at<ForkRecord>(ring, position, header.size);
       if (fork.process != fork.parent) records.forks.push_back({fork.time, fork.parent, fork.process});

@@ -17,7 +17,8 @@ struct ClockSample {
   std::uint64_t address = 0;
   std::uint32_t process = 0;
   bool in_kernel = false;
-  bool just_returned = false;          // at the instruction after a system call
+  bool just_returned = false;  // at the instruction after a system call
+  bool is_idle_task = false;
   std::vector<std::uint64_t> callers;  // in the kernel alone, the nearest first
 };
 
@@ -34,7 +35,7 @@ struct Records {
   std::uint64_t throttles = 0;  // times that the kernel paused the sampling, as it came too often
 };
 
-// One perf cpu-clock event and its buffer. It takes no sample while a CPU is idle.
+// One perf cpu-clock event and its buffer. Unless asked, it keeps no sample of the idle task.
 class SampleStream {
  public:
   struct Target {
@@ -43,6 +44,7 @@ class SampleStream {
     base::Seconds longest_unread{};
     bool with_forks = false;
     bool with_callers = false;
+    bool with_idle = false;
   };
 
   // Throws std::system_error.
@@ -55,7 +57,7 @@ class SampleStream {
   [[nodiscard]] std::uint64_t nanoseconds_run() const;
 
  private:
-  bool has_callers_;
+  Target target_;
   os::Descriptor event_;
   os::Mapping buffer_;
 };

@@ -25,7 +25,8 @@ bool is_function(char type, std::string_view name) {
          !name.ends_with("_text_end") && std::ranges::none_of(marks, [&](auto mark) { return name.starts_with(mark); });
 }
 
-// A BPF program's tag changes with its code, as a compiler's suffix does with the build.
+// A BPF program's tag changes with its code and a trampoline's number with the kernel, as a compiler's suffix does with
+// the build.
 std::string lasting_name(std::string_view symbol) {
   constexpr std::string_view program = "bpf_prog_";
   constexpr std::size_t tag_length = 16;
@@ -34,6 +35,8 @@ std::string lasting_name(std::string_view symbol) {
     const auto own = symbol.substr(std::min(program.size() + tag_length + 1, symbol.size()));
     return std::string{program}.append(own.empty() ? "unnamed" : own);
   }
+  if (symbol.starts_with("bpf_trampoline_") && symbol.find_last_not_of("0123456789") + 1 < symbol.size())
+    return "bpf_trampoline";
   return std::string{symbol.substr(0, symbol.find('.', 1))};
 }
 

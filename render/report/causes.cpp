@@ -93,7 +93,9 @@ Passages cause_passages(const model::Report& report) {
     return {{dearer_title, {Paragraph{"That is not known. " + why_no_causes_sentences(causes)}}}};
   const auto* none =
       causes->dearer.empty() ? "No kernel function grew clearly against the rest of its system call." : "";
-  return {{dearer_title, {Paragraph{none}, sentences_on(causes->dearer), Paragraph{basis_of_causes(*causes), note}}},
+  return {{dearer_title,
+           {Paragraph{none}, sentences_on(causes->dearer), Paragraph{unpriced_change_sentence(*causes)},
+            Paragraph{suspect_sentence(*causes)}, Paragraph{basis_of_causes(*causes), note}}},
           {"What got cheaper", {sentences_on(causes->cheaper)}, Passage::Look::minor},
           {.blocks = {functions_behind(*causes), account_section(report)}}};
 }

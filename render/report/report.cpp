@@ -93,11 +93,11 @@ Passages evidence_passages(const Report& report, Passage::Look of_other_charts) 
 
 Document report_document(const Report& report) {
   using enum Paragraph::Role;
-  const bool has_cause = report.causes && !report.causes->dearer.empty();
+  const auto* cause = leading_cause(report);
   Passages passages{{.blocks = {Paragraph{origin_sentence(report), byline},
                                 Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
                                 Paragraph{answer_sentences(report), answer},
-                                Paragraph{has_cause ? cause_sentences(report.causes->dearer.front()) : "", answer}}},
+                                Paragraph{cause != nullptr ? cause_sentences(*cause) : "", answer}}},
                     gaps_passage(report.input),
                     {.blocks = {cards_of(report)}},
                     {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};

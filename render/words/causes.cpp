@@ -38,8 +38,9 @@ std::string reason_for_no_causes(const model::Causes& causes) {
     case no_call_chains:
       return "The kernel gave too few call chains to tell which system call each sample belongs to.";
     case unpriced_mitigation:
-      return fmt::format("The change turned on {}, whose cost on this host is not known in full.",
-                         base::listed({causes.level.came.begin(), causes.level.came.end()}));
+      return unpriced_change_sentence(causes);
+    case suspects:
+      return suspect_sentence(causes);
     case other_calls:
       break;
   }
@@ -69,6 +70,37 @@ std::string why_no_causes_sentences(const std::optional<model::Causes>& causes) 
   return text;
 }
 
+std::string suspect_sentence(const model::Causes& causes) {
+  std::vector<std::string> parts;
+  for (const auto& [area, function, size] : causes.suspects) {
+    parts.push_back(fmt::format("{} by {}{}", area_words(base::name_of(area)), percent_text(size),
+                                function.empty() ? "" : " (most of all " + function + ")"));
+  }
+  if (parts.empty()) return "";
+  return fmt::format(
+      "Some kernel work grew in a way that another workload or cold caches would also explain, so it is not named as a "
+      "cause. As a share of the CPU time, that is {}.",
+      base::listed(parts));
+}
+
+std::string unpriced_change_sentence(const model::Causes& causes) {
+  if (!causes.has_unpriced_change()) return "";
+  const auto& came = causes.level.came;
+  return came.empty() ? "The microcode or the kernel's mitigations changed, and what that costs here is not known."
+                      : fmt::format("The change turned on {}, whose cost here is not known in full.",
+                                    base::listed({came.begin(), came.end()}));
+}
+
+const model::KernelCause* leading_cause(const model::Report& report) {
+  constexpr double least_part_of_the_change = 0.2;
+  if (!report.causes || report.causes->dearer.empty()) return nullptr;
+  const auto& cause = report.causes->dearer.front();
+  const bool is_small = report.account && cause.size.value < least_part_of_the_change * report.account->whole.low;
+  const bool may_be_outweighed =
+      report.causes->has_unpriced_change() && !report.causes->level.came.empty() && cause.is_mitigation != true;
+  return is_small || may_be_outweighed ? nullptr : &cause;
+}
+
 bool is_mostly_more_calls(const model::Report& report) {
   const auto& account = report.account;
   return report.comparison.verdict == model::Verdict::regression && account && account->more_calls &&
@@ -76,8 +108,8 @@ bool is_mostly_more_calls(const model::Report& report) {
 }
 
 std::string step_for_cause(const model::Report& report) {
-  if (!report.causes || report.causes->dearer.empty()) return "";
-  const auto& cause = report.causes->dearer.front();
+  if (leading_cause(report) == nullptr) return "";
+  const auto& cause = *leading_cause(report);
   const auto step = cause.is_mitigation == true
                         ? "Run `mitigation_exporter forecast` to see what other boot flags would save, and expose."
                         : area_hint(cause.area);

@@ -15,10 +15,17 @@ std::string cause_sentences(const model::KernelCause& cause);
 // The causes must be absent, or not known.
 std::string why_no_causes_sentences(const std::optional<model::Causes>& causes);
 
+// Each is empty where there is no such thing.
+std::string suspect_sentence(const model::Causes& causes);
+std::string unpriced_change_sentence(const model::Causes& causes);
+
+// The largest cause, unless it is a small part of the change, or an unknown cost of mitigations may outweigh it.
+const model::KernelCause* leading_cause(const model::Report& report);
+
 // Whether more system calls for the same work are shown to be most of a regression.
 bool is_mostly_more_calls(const model::Report& report);
 
-// What to do about the largest cause. It is empty if there is none, or nothing to suggest.
+// What to do about the leading cause. It is empty if there is none, or nothing to suggest.
 std::string step_for_cause(const model::Report& report);
 
 }  // namespace render

@@ -54,6 +54,7 @@ TEST_CASE("older profiles are added together within their epoch, and still show 
   SQLite::Database{(folder.path() / "history.db").string(), SQLite::OPEN_READWRITE}.exec(
       "UPDATE kernel_profiles SET profile = substr(profile, 2)");
   CHECK(exporter::summary_from(store, {}, usual_windows).last_patch->causes->why_unknown == model::NoCauses::damaged);
+  CHECK(exporter::parse_archive(exporter::to_archive(store.read())).at(0).intervals.size() == old.intervals.size());
 }
 
 TEST_CASE("an export with a damaged profile is read or refused, and what is read can be compared") {

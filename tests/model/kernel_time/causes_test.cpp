@@ -10,13 +10,14 @@ struct ChangedKernel {
   KernelWork after;
   double samples_before = 17000;
   double samples_after = 17000;
+  bool is_settling = false;
   model::LevelChange level{.has_other_mitigations = false};
 
   [[nodiscard]] model::Causes find(int seed = 1) const {
     Random random{seed};
     return model::find_causes({interval_with(before.sample(samples_before, random), -600),
                                interval_with(after.sample(samples_after, random), 0)},
-                              {on(-3600), on(0)}, {on(0), on(3600)}, level);
+                              {on(-3600), on(0)}, {on(0), on(3600)}, level, is_settling);
   }
 };
 
@@ -77,6 +78,23 @@ TEST_CASE_METHOD(ChangedKernel, "a core function that leaps is a cause, and the 
   CHECK(causes.cheaper[0].size.value == Approx(-0.07).epsilon(0.25));
 }
 
+TEST_CASE_METHOD(ChangedKernel, "a leap of a call's largest function is not taken for a saving in the others") {
+  for (auto* work : {&before, &after})
+    work->sites[{"redis", "epoll_wait"}] = {
+        {"ep_poll", 3}, {"do_epoll_wait", 0.5}, {"ep_item_poll", 0.5}, {"fdget", 0.5}};
+  after.in("epoll_wait", "ep_poll") = 9;
+  CHECK(find().dearer.at(0).size.value == Approx(6 / 110.5).epsilon(0.25));
+  CHECK(find().cheaper.empty());
+}
+
+TEST_CASE_METHOD(ChangedKernel, "a driver that grows with the packets among the interrupts is no cause") {
+  for (const auto& [work, packets] : {std::pair{&before, 1.0}, std::pair{&after, 4.0}}) {
+    work->sites[{"kernel", "interrupt"}] = {
+        {"poll_ring [a_card]", packets}, {"tcp_v4_rcv", packets / 2}, {"nvme_irq", 2}, {"blk_update_request", 2}};
+  }
+  CHECK(find().dearer.empty());
+}
+
 TEST_CASE_METHOD(ChangedKernel, "time that moves to another name in a new kernel is no cause, but what it adds is") {
   level.has_other_build = true;
   const auto* const heir = GENERATE("tcp_ack_noprof", "tcp_write_xmit", "a_name_of_no_area");
@@ -92,6 +110,8 @@ TEST_CASE_METHOD(ChangedKernel, "time that moves to another name in a new kernel
 
 TEST_CASE_METHOD(ChangedKernel, "a container with a new ID is still compared, and named") {
   after.in("sendto", "ipt_do_table") = 3;
+  for (const auto& [site, counts] : std::exchange(before.sites, {}))
+    before.sites[{"container 77e0", site.entry}] = counts;
   for (const auto& [site, counts] : std::exchange(after.sites, {}))
     after.sites[{"container 4f1c", site.entry}] = counts;
   CHECK(find().dearer.at(0).site == model::Site{"container 4f1c", "sendto"});
@@ -146,8 +166,29 @@ TEST_CASE_METHOD(ChangedKernel, "nothing is said to have got dearer only where t
     CHECK_THAT(render::why_no_causes_sentences(causes), Contains("needs 2,000") && Contains("ask again in about"));
   }
   SECTION("calls that were not made before") {
-    after.in("io_uring_enter", "tcp_ack") = 30;
-    CHECK(find().why_unknown == model::NoCauses::other_calls);
+    after.in("io_uring_enter", "tcp_ack") = 5;
+    CHECK(find().why_unknown == model::NoCauses::suspects);
+  }
+  SECTION("a whole area that grew") {
+    for (const auto* function : {"kmem_cache_free", "kmem_cache_alloc", "kfree"}) after.in("sendto", function) *= 3;
+    CHECK_THAT(render::why_no_causes_sentences(find()), Contains("memory management by"));
+  }
+  SECTION("a new service") {
+    after.sites[{"backup", "read"}] = {{"vfs_read", 1}, {"fdget_pos", 0.5}, {"ext4_file_read_iter", 4}};
+    CHECK(find().suspects.at(0).function == "ext4_file_read_iter");
+    CHECK(find().why_unknown == model::NoCauses::suspects);
+  }
+  SECTION("caches that still fill") {
+    is_settling = true;
+    after.in("read", "filemap_get_pages") = 1.5;
+    CHECK(find().why_unknown == model::NoCauses::suspects);
+  }
+  SECTION("a new flaw's mitigation") {
+    const model::PatchLevel old{{{"kernel", "1"}, {"vulnerability meltdown", "Not affected"}}};
+    model::PatchLevel patched{{{"kernel", "2"}, {"vulnerability newbleed", "Mitigation: Something new"}}};
+    patched.learn(old);
+    level = model::LevelChange::between(old, patched);
+    CHECK(find().why_unknown == model::NoCauses::unpriced_mitigation);
   }
   SECTION("no call chains") {
     for (auto* work : {&before, &after}) work->sites = {{{"redis", "unknown"}, work->sites.begin()->second}};

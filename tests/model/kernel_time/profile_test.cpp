@@ -22,6 +22,8 @@ TEST_CASE("a call chain gives its entry, and the function that pays") {
       {"clear_page_erms,post_alloc_hook,asm_exc_page_fault,nft_do_chain,ksys_read", "page_fault", "post_alloc_hook"},
       {"tcp_ack,handle_softirqs,irq_exit_rcu,asm_common_interrupt,ksys_read", "interrupt", "tcp_ack"},
       {"shrink_node,kswapd,kthread,ret_from_fork", "kernel_thread", "shrink_node"},
+      {"_raw_spin_lock,futex_wake,__x64_sys_futex", "futex", "futex_wake"},
+      {"tcp_sendmsg,bpf_trampoline,ksys_write", "write", "tcp_sendmsg"},
       {"memcpy", "unknown", "memcpy"},
   }));
   CAPTURE(names);
@@ -37,7 +39,9 @@ TEST_CASE("a function's area goes by its module, and then by the longest known s
   using enum model::Area;
   const auto [function, area] = GENERATE(table<std::string, model::Area>({{"ip_rcv", network},
                                                                           {"ip_set_test", firewall},
-                                                                          {"ip_sublist_rcv", network},
+                                                                          {"ip_setup_cork", network},
+                                                                          {"split_vma", other},
+                                                                          {"handle_rx [ena]", network},
                                                                           {"__x86_indirect_thunk_rax", retpoline},
                                                                           {"scan_file [some_agent]", module},
                                                                           {"xlog_write [xfs]", files},

@@ -42,6 +42,7 @@ TEST_CASE("a process's status tells its own restrictions from those of the whole
 TEST_CASE("samples leave the profiler as the names of entries and functions, with those of modules and BPF") {
   const probes::KernelSymbols symbols{
       "ffffffff81001000 T do_syscall_64\nffffffff81002000 t ksys_write.isra.0\nffffffff81002100 T tcp_ack\n"
+      "ffffffff81003000 t handle_softirqs\n"
       "ffffffffc0001000 t nft_do_chain\t[nf_tables]\nffffffffc0101000 t bpf_prog_0123456789abcdef_to_host\t[bpf]\n"};
   probes::SampleNamer namer{symbols};
   for (const std::uint64_t address : {0xc0001010U, 0xc0101010U, 0xc0080000U}) {
@@ -52,12 +53,16 @@ TEST_CASE("samples leave the profiler as the names of entries and functions, wit
   namer.add({.address = 0x5000}, model::Place::user, 0);
   namer.add({.address = 0x5000}, model::Place::leaving, 0);
   namer.add({.address = 0xffffffff81002100}, model::Place::kernel, 1);
+  namer.add({.address = 0xffffffff81002100, .is_idle_task = true}, model::Place::kernel, 0);
+  namer.add({.address = 0xffffffff81002100, .is_idle_task = true, .callers = {0xffffffff81003010}},
+            model::Place::kernel, 0);
   CHECK(namer.strangers() == 1);
 
   const auto profile = probes::kernel_profile_of(namer.samples(), {namer.names().data(), namer.names().size()},
                                                  {probes::Service{"redis"}, std::nullopt});
   CHECK(profile.sites ==
         std::map<model::Site, model::SampleCounts>{
+            {{"kernel", "interrupt"}, {{"tcp_ack", 1}}},
             {{"redis", "syscall_boundary"}, {{"[leaving]", 1}}},
             {{"redis", "write"}, {{"nft_do_chain [nf_tables]", 1}, {"bpf_prog_to_host", 1}, {"[no symbol]", 1}}}});
 }
