@@ -11,6 +11,8 @@ import real_cpu
 import reboots
 import verdicts
 from boot_flags import boot_flags
+from cause_reboots import cause_reboots
+from causes import causes
 from gate import gate
 from pool import pool
 from published_forecasts import published_forecasts
@@ -32,6 +34,8 @@ PARTS = {
         real_cpu.quiet,
         pool,
         patches.epochs,
+        causes,
+        cause_reboots,
         same_kernel,
         verdicts.simulated,
     )

@@ -30,9 +30,9 @@ class Server:
         self.prepare()
         self.start()
 
-    def start(self):
+    def start(self, under=()):
         with open(self.folder / "log", "a") as log:
-            self.process = subprocess.Popen(self.command(), stdout=log, stderr=log, **self.owner)
+            self.process = subprocess.Popen([*under, *self.command()], stdout=log, stderr=log, **self.owner)
         wait_for(self.is_ready)
 
     def is_ready(self):
