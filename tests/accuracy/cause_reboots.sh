@@ -4,7 +4,7 @@
 # Only processes that start after this are audited. The rules match nothing, so no record floods the console.
 audit_calls() {
   auditctl -e 1 >/dev/null
-  for user in {4201..4210}; do auditctl -a always,exit -F arch=b64 -S all -F "uid=$user"; done
+  for user in {4201..4203}; do auditctl -a always,exit -F arch=b64 -S all -F "uid=$user"; done
 }
 
 list_functions() {
@@ -21,7 +21,7 @@ record() {
   if mitigation_exporter --help | grep -q profiler.frequency; then options+=(--profiler.frequency "$1"); fi
   redis-server --save '' >/dev/null &
   until redis-cli ping &>/dev/null; do sleep 0.1; done
-  redis-benchmark -q -c 4 -n 1000000000 -d 4096 -r 100 -t set &>/dev/null &
+  redis-benchmark -q -c 4 -n 1000000000 -d 256 -r 100 -t set &>/dev/null &
   local load=$!
   sleep 0.5
 

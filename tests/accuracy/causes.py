@@ -5,6 +5,7 @@ CAUSE_CASES=tuning              leaves out the server and the kinds that are kep
 CAUSE_SERVERS=, CAUSE_KINDS=    only these
 CAUSE_SEED=1                    chooses the mixes and the sizes
 CAUSE_REPETITIONS=1             of each kind on each server
+CAUSE_SAMPLES=16700             to aim for in each stretch
 CAUSE_TIMING_SECONDS=6          for each run; it goes on for up to three times as long while the error is large
 """
 import json
@@ -30,10 +31,11 @@ from table import Table, percent
 HELD_OUT = {"nginx", "capture", "ipsec"}
 HERTZ = 2000
 MOST_SAMPLES = 17370  # Fifteen minutes of one busy CPU give these at the serving rate.
-BUSY_SECONDS = 0.96 * MOST_SAMPLES / HERTZ  # The rest is for the time that the exporter takes to stop.
+USUAL_SAMPLES = 16700  # This leaves room for the time that the exporter takes to stop.
 AIMS = (0.035, 0.075)  # A plant's size is a guess, so it aims well within the range that is scored.
 SCORED = (0.02, 0.10)
 BURST = 0.05
+GAP = 0.8  # With the load's start, this puts a whole second between two histories, as report needs.
 
 
 def setting(name, default):
@@ -54,9 +56,10 @@ def busy_seconds():
 
 def serve_under(build, load, duty, export):
     """Each stretch has a history of its own, so that none can have more than its share of samples."""
+    time.sleep(GAP)
     with host_network(), tempfile.TemporaryDirectory() as folder:
         command = [build / "mitigation_exporter", f"--storage.path={folder}/history", SHORT_STEPS]
-        end = busy_seconds() + BUSY_SECONDS
+        end = busy_seconds() + int(setting("SAMPLES", USUAL_SAMPLES)) / HERTZ
         exporter = Exporter([*command, f"--profiler.frequency={HERTZ}", "--no-collector.postgres"], Path(folder, "log"))
         try:
             while busy_seconds() < end:
@@ -69,6 +72,10 @@ def serve_under(build, load, duty, export):
             exporter.stop()
         load.signal(signal.SIGSTOP)
         export.write_text(output_of(*command, "history", "export", env=ENVIRONMENT))
+
+
+def plant_of(stretch):
+    return PLANTS[stretch["kind"]](stretch["size"]) if stretch["kind"] in PLANTS else None
 
 
 def record(build, folder, server, kinds):
@@ -84,9 +91,9 @@ def record(build, folder, server, kinds):
                 continue
             mixes.append(mix)
             size = rig.size_for(PLANTS[kind], mix, draw.uniform(*AIMS)) if kind in PLANTS else None
-            with rig.planted(size and PLANTS[kind](size)), rig.load(mix) as load:
-                serve_under(build, load, mix.get("duty", 1), folder / f"{number:03}.history")
             stretch = {"server": server, "kind": kind, "size": size, "mix": mix}
+            with rig.load(mix, plant_of(stretch)) as load:
+                serve_under(build, load, mix.get("duty", 1), folder / f"{number:03}.history")
             (folder / f"{number:03}.json").write_text(json.dumps(stretch))
 
 
@@ -95,16 +102,11 @@ def stretches_in(folder):
 
 
 def time_plants(build, folder, server, kinds):
-    """The first two plain stretches check the two ways of timing."""
-    stretches, seconds = stretches_in(folder), float(setting("TIMING_SECONDS", 6))
-    plain = [stretch for stretch in stretches if stretch["kind"] == "plain"]
-    jobs = [(stretch, None, by_twins) for stretch, by_twins in zip(plain, (False, True))]
-    for stretch in stretches:
-        if stretch["kind"] in kinds:
-            jobs.append((stretch, PLANTS[stretch["kind"]](stretch["size"]), stretch["kind"] == "seccomp"))
+    """One plain stretch checks the timing itself."""
+    stretches = stretches_in(folder)
     with Rig(build, server) as rig:
-        for stretch, plant, by_twins in jobs:
-            timing = rig.time(plant, stretch["mix"], seconds, by_twins)
+        for stretch in [stretches[-1], *(stretch for stretch in stretches if stretch["kind"] in kinds)]:
+            timing = rig.time(plant_of(stretch), stretch["mix"], float(setting("TIMING_SECONDS", 6)))
             stretch["path"].with_suffix(".timing").write_text(json.dumps(timing))
 
 

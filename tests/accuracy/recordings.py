@@ -19,10 +19,11 @@ def span_of(export):
 def report_on(build, earlier, later):
     """The report is also kept beside the later export."""
     (first, pause), (resumption, last) = span_of(earlier), span_of(later)
-    assert pause <= resumption, f"{earlier} must end before {later} starts"
-    change = round((pause + resumption) / 2)
+    assert pause <= math.floor(resumption), f"{earlier} must end before {later} starts"
+    change = math.floor(resumption)
     with tempfile.TemporaryDirectory() as folder:
         exporter = [build / "mitigation_exporter", f"--storage.path={folder}", "--compare.settle=0s"]
+        exporter += ["--log.level=warn"]
         exporter += [f"--compare.before={max(60, math.ceil(change - first) + 5)}s"]
         exporter += [f"--compare.after={max(60, math.ceil(last - change) + 5)}s"]
         for export in (earlier, later):

@@ -3,7 +3,7 @@ import subprocess
 
 from postgres import PASSWORD, Postgres
 from servers import Nginx, Redis
-from support import ENVIRONMENT, children_of, postgres_programs, program
+from support import ENVIRONMENT, children_of, postgres_programs, program, wait_for
 
 
 class Site:
@@ -24,14 +24,17 @@ class Site:
         with open(self.server.folder / "client.log", "w") as log:
             self.client = subprocess.Popen(command, stdout=log, stderr=log, env=ENVIRONMENT)
 
+    def wait_for_clients(self, mix):
+        """Only a server that forks for each client has to be waited for."""
+
     def stop_load(self):
         client, self.client = self.client, None
         assert client.poll() is None, (self.server.folder / "client.log").read_text()[-2000:]
         client.kill()
         client.wait()
 
-    def pids(self):
-        return [self.client.pid, self.server.process.pid, *children_of(self.server.process.pid)]
+    def server_pids(self):
+        return [self.server.process.pid, *children_of(self.server.process.pid)]
 
     def remove(self):
         self.server.remove()
@@ -60,6 +63,9 @@ class PostgresSite(Site):
         server.sql("ALTER ROLE monitor SUPERUSER")
         server.run("pgbench", "--initialize", "--quiet", server.admin("shop"))
         return server
+
+    def wait_for_clients(self, mix):
+        wait_for(lambda: len(self.server.monitor_backends()) == mix["clients"])
 
     def client_command(self, mix):
         script = self.server.folder / "load.sql"

@@ -46,6 +46,8 @@ def own_network():
     """Moves this thread, and so whatever it starts, to a new namespace with only a loopback."""
     with moved_by("unshare", CLONE_NEWNET):
         configure("ip", "link", "set", "lo", "up")
+        # It does nothing until it has filters. Adding it under load would drop packets, and stall the clients.
+        configure("tc", "qdisc", "add", "dev", "lo", "clsact")
         # A loopback is exempt from IPsec's policies by default. This setting belongs to the namespace.
         Path("/proc/sys/net/ipv4/conf/lo/disable_policy").write_text("0")
         yield
@@ -62,7 +64,7 @@ def traffic():
 
 
 class Plant:
-    """A packet pays about `base_ns`, and `unit_ns` for each rule. The figures only aim, and a timing gives the truth."""
+    """A packet pays about `base_ns`, and `unit_ns` for each rule. These only give a first size."""
 
     base_ns = 0
 
@@ -76,7 +78,7 @@ class Plant:
 
 
 class Nftables(Plant):
-    area, base_ns, unit_ns = "firewall", 60, 30
+    area, base_ns, unit_ns = "firewall", 60, 42
 
     def rules(self):
         return [f"tcp dport {port} drop" for port in self.ports]
@@ -92,14 +94,14 @@ class Nftables(Plant):
 class Conntrack(Nftables):
     """One rule turns the tracking on. Where that costs too little, more rules ask it about the connection."""
 
-    base_ns, unit_ns = 300, 20
+    base_ns, unit_ns = 500, 22
 
     def rules(self):
         return [f"ct mark {mark} drop" for mark in self.ports]
 
 
 class Iptables(Plant):
-    area, base_ns, unit_ns = "firewall", 60, 30
+    area, base_ns, unit_ns = "firewall", 60, 42
 
     def add(self):
         self.restore(f"-A INPUT -p tcp --dport {port} -j DROP" for port in self.ports)
@@ -113,20 +115,20 @@ class Iptables(Plant):
 
 
 class TcFilters(Plant):
-    area, base_ns, unit_ns = "traffic_control", 60, 8
+    area, base_ns, unit_ns = "traffic_control", 60, 12
 
     def add(self):
         rule = "filter add dev lo egress protocol ip prio 1 u32 match ip dport {} 0xffff classid 1:1"
-        configure("tc", "-batch", "-", lines=["qdisc add dev lo clsact", *map(rule.format, self.ports)])
+        configure("tc", "-batch", "-", lines=map(rule.format, self.ports))
 
     def remove(self):
-        configure("tc", "qdisc", "del", "dev", "lo", "clsact")
+        configure("tc", "filter", "del", "dev", "lo", "egress")
 
 
 class PacketTaps(Plant):
     """Each is like a tcpdump that waits for UDP, of which there is none."""
 
-    area, base_ns, unit_ns = "packet_capture", 100, 200
+    area, base_ns, unit_ns = "packet_capture", 200, 300
     ETH_P_ALL, SO_ATTACH_FILTER = 3, 26
     ONLY_UDP = [(0x30, 0, 0, 23), (0x15, 0, 1, socket.IPPROTO_UDP), (0x06, 0, 0, 65535), (0x06, 0, 0, 0)]
 
@@ -146,7 +148,7 @@ class PacketTaps(Plant):
 
 
 class IpsecPolicies(Plant):
-    area, base_ns, unit_ns = "ipsec", 100, 20
+    area, base_ns, unit_ns = "ipsec", 200, 30
 
     def add(self):
         rule = "xfrm policy add src 0.0.0.0/0 dst 0.0.0.0/0 proto tcp dport {} dir in action block"
@@ -157,9 +159,28 @@ class IpsecPolicies(Plant):
 
 
 class Seccomp(Plant):
-    """Its figures are for a call. It comes with a server's start, through slow_calls, and cannot be taken off."""
+    """Its figures are for a call. A server gets it at its start, from slow_calls, and can never lose it.
 
-    area, base_ns, unit_ns = "seccomp", 40, 3.7
+    A tracer can suspend it, though, so the same processes can be timed with it and without.
+    """
+
+    area, base_ns, unit_ns = "seccomp", 40, 4
+    SEIZE, INTERRUPT, DETACH, SUSPEND_SECCOMP = 0x4206, 0x4207, 17, 1 << 21
+    suspended = ()
+
+    def suspend(self, pids):
+        for pid in pids:
+            call("ptrace", self.SEIZE, pid, None, ctypes.c_long(self.SUSPEND_SECCOMP))
+        self.suspended = pids
+
+    def resume(self):
+        for pid in self.suspended:
+            call("ptrace", self.INTERRUPT, pid, None, None)
+        for pid in self.suspended:
+            status = os.waitpid(pid, 0)[1]
+            held_signal = 0 if status >> 16 else os.WSTOPSIG(status)
+            call("ptrace", self.DETACH, pid, None, ctypes.c_long(held_signal))
+        self.suspended = ()
 
 
 PLANTS = {
