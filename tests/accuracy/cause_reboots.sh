@@ -17,24 +17,22 @@ progress() {
 
 # record HERTZ SECONDS: serves for that long, while Redis keeps the one CPU busy.
 record() {
-  local exporter=(mitigation_exporter --storage.path /tmp/history --compare.before 1m) options=(--no-collector.postgres)
-  if mitigation_exporter --help | grep -q profiler.frequency; then options+=(--profiler.frequency "$1"); fi
+  local exporter=(mitigation_exporter --storage.path /tmp/history --compare.before 1m)
   redis-server --save '' >/dev/null &
   until redis-cli ping &>/dev/null; do sleep 0.1; done
+  "${exporter[@]}" --no-collector.postgres --profiler.frequency "$1" &
+  local serving=$!
+  until wget -qO /dev/null 127.0.0.1:15754/healthz 2>/dev/null; do sleep 0.1; done
+
   redis-benchmark -q -c 4 -n 1000000000 -d 256 -r 100 -t set &>/dev/null &
   local load=$!
-  sleep 0.5
-
-  "${exporter[@]}" "${options[@]}" &
-  local serving=$!
   sleep 1
   progress | result start
   sleep "$(($2 - 1))"
   progress | result end
   wget -qO /tmp/status 127.0.0.1:15754/status.json
-  kill "$serving"
+  kill "$load" "$serving"
   wait "$serving"
-  kill "$load"
 
   result status </tmp/status
   "${exporter[@]}" history export | result export

@@ -13,15 +13,17 @@ from planted import Seccomp, own_network, traffic
 from support import cpu_seconds_of
 
 WARMING = 0.2
-TURN = 0.015
+# Many clients are served in long batches, and a turn must hold several of those.
+TURN, LONG_TURN, MANY_CLIENTS = 0.015, 0.04, 32
 # A switch leaves cold caches, and work that the kernel put off.
 SETTLING = 0.005
-TRIAL = 1
+TRIAL, MOST_TRIALS = 1, 3
 USUAL_COST = 0.055
 
 
 class Load:
-    def __init__(self, sites):
+    def __init__(self, sites, mix):
+        self.turn_seconds = LONG_TURN if mix["clients"] >= MANY_CLIENTS else TURN
         self.clients = [site.client for site in sites]
         self.server_pids = [pid for site in sites for pid in site.server_pids()]
 
@@ -33,11 +35,11 @@ class Load:
         pids = [*self.server_pids, *(client.pid for client in self.clients)]
         return sum(map(cpu_seconds_of, pids)), *traffic()
 
-    def turn(self, seconds=TURN):
+    def turn(self, seconds=None):
         """The CPU seconds, the packets and the bytes. One mix has one size of operation, so bytes count them."""
         time.sleep(SETTLING)
         start = self.counters()
-        time.sleep(seconds)
+        time.sleep(seconds or self.turn_seconds)
         return [now - then for then, now in zip(start, self.counters())]
 
     def switch(self, plant, on):
@@ -94,17 +96,23 @@ class Rig(ExitStack):
             time.sleep(WARMING)
             for site in self.sites:
                 site.wait_for_clients(mix)
-            yield Load(self.sites)
+            yield Load(self.sites, mix)
 
     def size_for(self, plant_type, mix, cost):
         with self.load(mix) as load:
             seconds, packets, _ = load.turn(0.1)
         events = packets * (self.site_type.calls_per_packet if plant_type is Seccomp else 1)
         plant = plant_type(plant_type.size_for(1e9 * seconds / events * cost / (1 - cost)))
-        # What a rule costs depends on the CPU and on the mix, so a short trial corrects the guess.
-        with self.load(mix, plant) as load:
-            correction = cost / max(cost_from(load.take_turns(plant, TRIAL))["cost"], cost / 2)
-        return plant_type.size_for(correction * (plant.base_ns + plant.size * plant.unit_ns))
+        # What a rule costs depends on the CPU and on the mix, so short trials correct the guess.
+        for _ in range(MOST_TRIALS):
+            with self.load(mix, plant) as load:
+                trial = cost_from(load.take_turns(plant, TRIAL))
+            trust = 1 / (1 + (2 * trial["error"] / cost) ** 2)
+            correction = cost / max(trust * trial["cost"] + (1 - trust) * cost, cost / 2)
+            plant = plant_type(plant_type.size_for(correction * (plant.base_ns + plant.size * plant.unit_ns)))
+            if abs(trial["cost"] - cost) + trial["error"] <= cost / 2:
+                break
+        return plant.size
 
     def time(self, plant, mix, seconds):
         """The share of the busy time with the plant that it added. Without a plant, that should be nothing.

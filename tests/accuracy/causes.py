@@ -56,21 +56,23 @@ def busy_seconds():
 
 def serve_under(build, load, duty, export):
     """Each stretch has a history of its own, so that none can have more than its share of samples."""
+    load.signal(signal.SIGSTOP)  # Work that is done while the exporter starts would not be recorded.
     time.sleep(GAP)
     with host_network(), tempfile.TemporaryDirectory() as folder:
         command = [build / "mitigation_exporter", f"--storage.path={folder}/history", SHORT_STEPS]
         end = busy_seconds() + int(setting("SAMPLES", USUAL_SAMPLES)) / HERTZ
         exporter = Exporter([*command, f"--profiler.frequency={HERTZ}", "--no-collector.postgres"], Path(folder, "log"))
         try:
+            load.signal(signal.SIGCONT)
             while busy_seconds() < end:
                 time.sleep(BURST * duty)
                 if duty < 1:
                     load.signal(signal.SIGSTOP)
                     time.sleep(BURST * (1 - duty))
                     load.signal(signal.SIGCONT)
+            load.signal(signal.SIGSTOP)
         finally:
             exporter.stop()
-        load.signal(signal.SIGSTOP)
         export.write_text(output_of(*command, "history", "export", env=ENVIRONMENT))
 
 

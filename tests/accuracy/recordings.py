@@ -13,6 +13,7 @@ def span_of(export):
     history = json.loads(export.read_text())
     start, seconds = (history["columns"].index(name) for name in ("start", "seconds"))
     rows = [row for epoch in history["epochs"] for row in epoch["intervals"]]
+    assert rows, f"{export} is too short to hold an interval"
     return min(row[start] for row in rows), max(row[start] + row[seconds] for row in rows)
 
 

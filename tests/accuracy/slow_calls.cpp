@@ -1,4 +1,5 @@
-// A patch of known size: runs a command under a seccomp filter that makes every system call do divisions, by default 600.
+// A patch of known size: runs a command under a seccomp filter that makes every system call do 600 divisions, or as
+// many as are asked for.
 //   slow_calls [DIVISIONS] COMMAND...
 #include <linux/filter.h>
 #include <linux/seccomp.h>

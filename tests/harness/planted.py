@@ -48,6 +48,8 @@ def own_network():
         configure("ip", "link", "set", "lo", "up")
         # It does nothing until it has filters. Adding it under load would drop packets, and stall the clients.
         configure("tc", "qdisc", "add", "dev", "lo", "clsact")
+        # A legacy table never loses its hooks, so every stretch gets them, and not only those after the first rules.
+        Iptables(0).add()
         # A loopback is exempt from IPsec's policies by default. This setting belongs to the namespace.
         Path("/proc/sys/net/ipv4/conf/lo/disable_policy").write_text("0")
         yield
@@ -107,7 +109,6 @@ class Iptables(Plant):
         self.restore(f"-A INPUT -p tcp --dport {port} -j DROP" for port in self.ports)
 
     def remove(self):
-        """The empty table keeps its hooks until the namespace ends."""
         self.restore([])
 
     def restore(self, rules):
