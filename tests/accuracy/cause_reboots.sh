@@ -22,7 +22,7 @@ record() {
   until redis-cli ping &>/dev/null; do sleep 0.1; done
   "${exporter[@]}" --no-collector.postgres --profiler.frequency "$1" &
   local serving=$!
-  until wget -qO /dev/null 127.0.0.1:15754/healthz 2>/dev/null; do sleep 0.1; done
+  until wget -qO- 127.0.0.1:15754/status.json 2>/dev/null | tr -d ' \n' | grep -q '"profiler":{"up":true'; do sleep 2; done
 
   redis-benchmark -q -c 4 -n 1000000000 -d 256 -r 100 -t set &>/dev/null &
   local load=$!
@@ -30,8 +30,10 @@ record() {
   progress | result start
   sleep "$(($2 - 1))"
   progress | result end
+  kill "$load"
+  sleep 3 # A stop may drop a last step that is very short.
   wget -qO /tmp/status 127.0.0.1:15754/status.json
-  kill "$load" "$serving"
+  kill "$serving"
   wait "$serving"
 
   result status </tmp/status

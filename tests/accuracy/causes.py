@@ -25,17 +25,16 @@ from guest import output_of
 from loads import SITES
 from planted import PLANTS, host_network
 from recordings import listed, report_on
-from support import ENVIRONMENT, SHORT_STEPS
+from support import ENVIRONMENT, SHORT_STEPS, wait_for
 from table import Table, percent
 
 HELD_OUT = {"nginx", "capture", "ipsec"}
 HERTZ = 2000
 MOST_SAMPLES = 17370  # Fifteen minutes of one busy CPU give these at the serving rate.
-USUAL_SAMPLES = 16700  # This leaves room for the time that the exporter takes to stop.
+USUAL_SAMPLES = 16700  # This leaves room for the last burst, and for the machine's other work.
 AIMS = (0.035, 0.075)  # A plant's size is a guess, so it aims well within the range that is scored.
 SCORED = (0.02, 0.10)
 BURST = 0.05
-GAP = 0.8  # With the load's start, this puts a whole second between two histories, as report needs.
 
 
 def setting(name, default):
@@ -54,15 +53,22 @@ def busy_seconds():
     return time.monotonic() * os.cpu_count() - idle
 
 
+def wait_for_a_record(history):
+    """A stop may drop a last step that is very short."""
+    time.sleep(0.15)  # The profiler hands its samples over this often.
+    now = time.time()
+    wait_for(lambda: any(path.stat().st_mtime > now for path in history.iterdir()))
+
+
 def serve_under(build, load, duty, export):
     """Each stretch has a history of its own, so that none can have more than its share of samples."""
     load.signal(signal.SIGSTOP)  # Work that is done while the exporter starts would not be recorded.
-    time.sleep(GAP)
     with host_network(), tempfile.TemporaryDirectory() as folder:
         command = [build / "mitigation_exporter", f"--storage.path={folder}/history", SHORT_STEPS]
-        end = busy_seconds() + int(setting("SAMPLES", USUAL_SAMPLES)) / HERTZ
         exporter = Exporter([*command, f"--profiler.frequency={HERTZ}", "--no-collector.postgres"], Path(folder, "log"))
         try:
+            wait_for(lambda: json.load(exporter.open("/status.json"))["profiler"]["up"])
+            end = busy_seconds() + int(setting("SAMPLES", USUAL_SAMPLES)) / HERTZ
             load.signal(signal.SIGCONT)
             while busy_seconds() < end:
                 time.sleep(BURST * duty)
@@ -71,8 +77,10 @@ def serve_under(build, load, duty, export):
                     time.sleep(BURST * (1 - duty))
                     load.signal(signal.SIGCONT)
             load.signal(signal.SIGSTOP)
+            wait_for_a_record(Path(folder, "history"))
         finally:
             exporter.stop()
+        time.sleep(0.8)  # Report needs a whole second between two histories.
         export.write_text(output_of(*command, "history", "export", env=ENVIRONMENT))
 
 
