@@ -16,7 +16,7 @@ from recordings import listed, report_on
 from support import program
 from table import Table, percent
 
-HERTZ, SECONDS = 1000, 10
+HERTZ, SECONDS = 1000, 17  # They give some 10,000 samples, as the exporter leaves out its own.
 # The kernel, the boot flags and the commands before the recording, in the order of the guests' dates.
 BOOTS = {
     "unmitigated": ("6.12", "mitigations=off", ""),
@@ -76,19 +76,30 @@ def functions_of(boot):
 
 
 def renamed(causes, old, new):
-    """The listed functions that only one kernel has, in an entry that takes no longer for each command."""
+    """The listed functions that only one kernel has, and whose time has only moved.
 
-    def seconds_in(boot, entry):
-        shares = {row["entry"]: row["ratio"] for row in boot["status"].get("kernel_time") or []}
-        return shares.get(entry, 0) * seconds_per_command(boot)
-
+    It has if their entry takes no longer for a command, or if functions that are now gone took half as much there.
+    """
     in_only_one = functions_of(old) ^ functions_of(new)
+
+    def entry_in(boot, name):
+        entries = boot["status"]["kernel_time"]
+        return next((entry for entry in entries if entry["entry"] == name), {"ratio": 0, "functions": []})
+
+    def unshared(functions):
+        return [row for row in functions if stem(row["function"] or "") in in_only_one]
+
+    def has_moved(row, entry):
+        before, after = entry_in(old, entry), entry_in(new, entry)
+        has_grown = after["ratio"] * seconds_per_command(new) > before["ratio"] * seconds_per_command(old)
+        return not has_grown or sum(gone["ratio"] for gone in unshared(before["functions"])) >= row["ratio"] / 2
+
     return [
         row["function"]
         for cause in causes
-        if not cause["is_mitigation"] and seconds_in(new, cause["entry"]) <= seconds_in(old, cause["entry"])
-        for row in cause["functions"]
-        if stem(row["function"]) in in_only_one
+        if not cause["is_mitigation"]
+        for row in unshared(cause["functions"])
+        if has_moved(row, cause["entry"])
     ]
 
 

@@ -11,14 +11,18 @@ list_functions() {
   echo "\"$(grep -i ' t ' /proc/kallsyms | grep -v ' __pfx_' | cut -c 20- | gzip -1 | base64)\"" | result functions
 }
 
+# progress PID...: their CPU seconds, which leave out the exporter's own, and the commands that Redis has served.
 progress() {
-  echo "[$EPOCHREALTIME, $(redis-cli info stats | sed -n 's/^total_commands_processed:\([0-9]*\).*/\1/p')]"
+  local seconds
+  seconds=$(for pid; do cat "/proc/$pid/schedstat"; done | awk '{ sum += $1 } END { print sum / 1e9 }')
+  echo "[$seconds, $(redis-cli info stats | sed -n 's/^total_commands_processed:\([0-9]*\).*/\1/p')]"
 }
 
 # record HERTZ SECONDS: serves for that long, while Redis keeps the one CPU busy.
 record() {
   local exporter=(mitigation_exporter --storage.path /tmp/history --compare.before 1m)
   redis-server --save '' >/dev/null &
+  local server=$!
   until redis-cli ping &>/dev/null; do sleep 0.1; done
   "${exporter[@]}" --no-collector.postgres --profiler.frequency "$1" &
   local serving=$!
@@ -27,9 +31,9 @@ record() {
   redis-benchmark -q -c 4 -n 1000000000 -d 256 -r 100 -t set &>/dev/null &
   local load=$!
   sleep 1
-  progress | result start
+  progress "$server" "$load" | result start
   sleep "$(($2 - 1))"
-  progress | result end
+  progress "$server" "$load" | result end
   kill "$load"
   sleep 3 # A stop may drop a last step that is very short.
   wget -qO /tmp/status 127.0.0.1:15754/status.json
