@@ -12,12 +12,6 @@ constexpr double further_tests = 20;
 constexpr double further_doubts = 3;
 constexpr double largest_step = 10;  // keeps its exponential finite
 
-std::size_t compared_in(const Strata& strata) {
-  std::size_t count = 0;
-  for (const auto& stratum : strata) count += steps_of(stratum.patched).size();
-  return count;
-}
-
 bool has_load_throughout(const Strata& strata) {
   std::size_t with_load = 0;
   for (const auto& stratum : strata) with_load += stratum.recipe.has_load ? stratum.patched.size() : 0;
@@ -44,15 +38,17 @@ class CostJudge {
       : strata_{strata}, limits_{limits}, pace_{pace} {}
 
   Outcome run() {
-    const auto leading = compared_in(strata_.at(Series::cpu)) > 0 ? Series::cpu : Series::system;
+    const auto leading = leading_signal(strata_);
     const auto& strata = strata_.at(leading);
     const auto whole = effect_in(strata, {}, pace_);
     if (whole && limits_.holds(*whole)) outcome_.reasons[Reason::costly];
     if (const auto hurt = find_hurt(strata, limits_, pace_)) add_hurt(*hurt, strata);
     for (const auto& [series, of_signal] : strata_) add_signal(series, of_signal);
+    // System time may also be the only figure because too few hosts have all CPU time.
+    if (whole ? leading == Series::system : outcome_.leading_change().has_value())
+      outcome_.reasons[Reason::only_system_time];
     if (!whole) return std::move(outcome_);
 
-    if (leading == Series::system) outcome_.reasons[Reason::only_system_time];
     if (leading == Series::cpu) weigh_system_time();
     const auto& change = outcome_.signals.at(leading).change;
     if (!change || change->high >= limits_.ruled_out) outcome_.reasons[Reason::too_uncertain];

@@ -113,6 +113,8 @@ class Accounts {
         add_reason(Reason::no_controls, {host});
       } else if (member.omission == Omission::no_data) {
         add_reason(Reason::partial_data, {host});
+      } else if (!member.omission && !member.changes.contains(Series::cpu)) {
+        add_reason(Reason::only_system_time, {host});
       }
     }
     for (const auto& [kind, of_kind] : kinds) {
@@ -202,7 +204,7 @@ std::optional<double> HostOutcome::change() const {
 std::vector<HostOutcome> account_for(const Hosts& hosts, const Looks& looks, Outcome& outcome, const Pace& pace,
                                      int now) {
   Accounts accounts{hosts, outcome, pace, now};
-  const auto leading = looks.at(Hours::usual).at(Series::cpu).empty() ? Series::system : Series::cpu;
+  const auto leading = leading_signal(looks.at(Hours::usual));
   const auto& usual = looks.at(Hours::usual).at(leading);
   accounts.add_omissions(usual);
   for (const auto& [series, strata] : looks.at(outcome.hours)) accounts.add_figures(series, strata);

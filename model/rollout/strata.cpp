@@ -194,6 +194,18 @@ std::optional<Step> Stratum::net_of(const Measurement& one) const {
   return shared && one.step ? std::optional{Step{one.step->value - *shared, one.step->scale}} : std::nullopt;
 }
 
+std::size_t compared_in(const Strata& strata) {
+  std::size_t count = 0;
+  for (const auto& stratum : strata) count += steps_of(stratum.patched).size();
+  return count;
+}
+
+Series leading_signal(const StrataBySignal& strata) {
+  const auto& all = strata.at(Series::cpu);
+  const bool is_behind = compared_in(all) == 0 && compared_in(strata.at(Series::system)) > 0;
+  return all.empty() || is_behind ? Series::system : Series::cpu;
+}
+
 Looks looks_at(const Hosts& hosts, const Candidate& candidate, const Pace& pace, int now) {
   Looks looks;
   for (const auto series : {Series::system, Series::cpu}) {

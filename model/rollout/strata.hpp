@@ -22,6 +22,12 @@ using Strata = std::vector<Stratum>;
 using StrataBySignal = std::map<Series, Strata>;
 using Looks = std::map<Hours, StrataBySignal>;  // it has each of them, and both signals
 
+// Counts the patched hosts that have a step.
+std::size_t compared_in(const Strata& strata);
+
+// All CPU time leads, unless only system time has something to say of any patched host.
+Series leading_signal(const StrataBySignal& strata);
+
 // The hosts are of one group, and `now` is the bin at which the data end. A patched host is in one stratum of each.
 Looks looks_at(const Hosts& hosts, const Candidate& candidate, const Pace& pace, int now);
 

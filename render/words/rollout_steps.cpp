@@ -99,7 +99,7 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
     case too_few_hosts:
       return "Patch more hosts that do real work, or judge one with `mitigation_exporter report`.";
     case only_system_time:
-      return "Give user time or all CPU time too.";
+      return "Give user time or all CPU time too, on the patched hosts and on their controls.";
     case too_soon:
       return "";
     case some_hosts_suspect:
@@ -163,7 +163,7 @@ std::string reason_sentence(Reason reason, const Rollout& rollout) {
     case too_few_hosts:
       return fmt::format("Fewer than {} patched hosts can be compared.", fewest_compared);
     case only_system_time:
-      return "Only system time is known, so a cost outside the kernel would be missed.";
+      return hosts + " can be compared only by system time, so a cost outside the kernel would be missed.";
     case too_soon:
       return fmt::format("It is too soon for a go, which cannot come before {} UTC.",
                          formats::date_text(rollout.go_from.value()));

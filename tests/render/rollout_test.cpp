@@ -70,3 +70,11 @@ TEST_CASE("a long name is cut between two characters") {
   CHECK(formats::in_quotes(name.substr(0, 81)) == "\"" + name.substr(0, 81) + "\"");
   CHECK(formats::in_quotes(std::string(500, '\x80')).size() == 105);
 }
+
+TEST_CASE_METHOD(PatchedFleet, "the hosts that have only system time are named") {
+  add(2, {.kernels = {{0, "2"}}, .has_user_time = false});
+  add(8, patched());
+  add(8, {});
+  CHECK_THAT(rollout_text(judge()), Contains("2 of the 10 patched hosts can be compared only by system time") &&
+                                        Contains(R"(They are "db100")") && Contains("Give user time"));
+}

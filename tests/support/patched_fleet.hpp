@@ -16,6 +16,7 @@ struct PatchedFleet {
     double gone = HUGE_VAL;
     // This may change the system time and the user time further.
     std::function<void(double days, double load, double& system, double& user)> alter;
+    bool has_user_time = true;
   };
 
   std::vector<Member> members;
@@ -65,7 +66,7 @@ struct PatchedFleet {
       if (member.alter) member.alter(days, load, system, user);
       auto& interval = intervals.emplace_back(on(static_cast<double>(step) * 1800), base::Seconds{1800});
       interval.set(model::Series::system, system);
-      interval.set(model::Series::cpu, std::min(system + user, 100.0));
+      if (member.has_user_time) interval.set(model::Series::cpu, std::min(system + user, 100.0));
       if (has_load) interval.set(model::Series::tps, 1000 * load);
     }
     return intervals;

@@ -62,6 +62,26 @@ TEST_CASE_METHOD(PatchedFleet, "a release that reaches one role is not blamed on
   CHECK(answer() == "go");
 }
 
+TEST_CASE_METHOD(PatchedFleet, "hosts with all CPU time do not clear those that have only system time") {
+  const auto [partly_known, known] = GENERATE(table<int, int>({{2, 8}, {8, 2}, {8, 0}}));
+  CAPTURE(partly_known, known);
+  const auto dearer = [](double days, double, double&, double& user) { user *= days >= 0 ? 1.5 : 1; };
+  add(partly_known, {.kernels = {{0, "2"}}, .alter = dearer, .has_user_time = false});
+  add(known, patched());
+  add(8, {});
+  REQUIRE(answer() == "wait only_system_time");
+  const auto names = judge().outcome.reasons.at(model::gate::Reason::only_system_time);
+  REQUIRE(std::cmp_equal(names.size(), partly_known));
+  CHECK(names.back() == "db" + std::to_string(99 + partly_known));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "a control that has only system time does not stand in the way") {
+  add(8, patched());
+  add(8, {});
+  add(2, {.has_user_time = false});
+  CHECK(answer() == "go");
+}
+
 TEST_CASE_METHOD(PatchedFleet, "the survivors do not clear a patch") {
   const auto idle = [](double, double, double& system, double& user) { system = user = 0.1; };
   const auto [lost, expected] = GENERATE_COPY(table<Member, std::string>(
