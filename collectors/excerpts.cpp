@@ -82,7 +82,8 @@ std::optional<std::string> excerpt_of(const std::string& name, const std::string
   const bool is_kept_whole =
       name == "proc/sys/kernel/osrelease" || name == "proc/sys/kernel/unprivileged_bpf_disabled" ||
       name.starts_with("sys/kernel/livepatch/") || name.starts_with("sys/devices/system/cpu/smt/") ||
-      name.starts_with("sys/devices/system/cpu/vulnerabilities/");
+      name.starts_with("sys/devices/system/cpu/vulnerabilities/") ||
+      name.starts_with("sys/devices/system/clocksource/");
   return is_kept_whole ? std::optional{text} : std::nullopt;
 }
 

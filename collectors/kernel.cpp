@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
+#include "base/attempt.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
@@ -14,6 +16,7 @@ namespace collectors {
 namespace {
 
 constexpr std::size_t most_live_patches = 1024;
+constexpr auto clock_folder = "devices/system/clocksource/clocksource0";
 
 // From Linux's kernel-parameters.txt, and Red Hat's and Oracle's kernels.
 constexpr std::string_view mitigation_flags =
@@ -58,6 +61,18 @@ std::vector<std::string> enabled_live_patches(const std::filesystem::path& folde
   return enabled;
 }
 
+std::optional<std::vector<std::string>> clock_sources_in(os::KernelFile& file) {
+  std::string text;
+  // A sandbox may deny the file. The clock source is then unknown, and the rest of the kernel's facts still hold.
+  std::ignore = base::attempt([&] { text = file.read_optional().value_or(""); });
+  std::vector<std::string> names;
+  for (const auto name : base::words(text)) {
+    // The same counter has this name until it is calibrated, which must not look like a patch.
+    names.push_back(name == "tsc-early" ? "tsc" : base::to_printable(name));
+  }
+  return names.empty() ? std::nullopt : std::optional{names};
+}
+
 }  // namespace
 
 std::vector<std::string> parse_boot_flags(std::string_view cmdline) {
@@ -76,6 +91,8 @@ Collector kernel(const Options& options) {
           build_file = os::KernelFile{options.procfs / "sys/kernel/version"},
           cmdline = os::KernelFile{options.procfs / "cmdline"}, live_patches = options.sysfs / "kernel/livepatch",
           ebpf_switch = os::KernelFile{options.procfs / "sys/kernel/unprivileged_bpf_disabled"},
+          current_clock = os::KernelFile{options.sysfs / clock_folder / "current_clocksource"},
+          available_clocks = os::KernelFile{options.sysfs / clock_folder / "available_clocksource"},
           flags = LastParse<std::vector<std::string>>{}, built_with = LastParse<model::KernelOptions>{},
           options](model::Readings& readings) mutable {
     const auto release = release_file.read();
@@ -87,6 +104,9 @@ Collector kernel(const Options& options) {
     found.live_patches = enabled_live_patches(live_patches);
     found.options = built_with.of(found.release, [&](const auto& name) { return read_kernel_options(options, name); });
     if (const auto is_disabled = ebpf_switch.read_optional()) found.unprivileged_ebpf = base::trim(*is_disabled) == "0";
+    if (const auto names = clock_sources_in(current_clock); names && names->size() == 1)
+      found.clock_source = names->front();
+    found.available_clock_sources = clock_sources_in(available_clocks);
   };
 }
 

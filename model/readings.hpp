@@ -48,6 +48,8 @@ struct Kernel {
   std::optional<std::vector<std::string>> live_patches;  // only those that are enabled
   KernelOptions options;
   std::optional<bool> unprivileged_ebpf;
+  std::optional<std::string> clock_source;
+  std::optional<std::vector<std::string>> available_clock_sources;
 
   bool operator==(const Kernel&) const = default;
 };

@@ -143,22 +143,25 @@ Json probes_of(const model::Snapshot& snapshot) {
 
 Json document_of(const model::Snapshot& snapshot) {
   const auto mechanisms = snapshot.mechanisms.value_or(model::Mechanisms::unknown());
-  Json document{{"kernel", snapshot.kernel ? Json(snapshot.kernel->release) : Json()},
-                {"boot_flags", snapshot.kernel ? or_null(snapshot.kernel->boot_flags) : Json()},
-                {"kernel_options", kernel_options_of(snapshot)},
-                {"unprivileged_ebpf", snapshot.kernel ? or_null(snapshot.kernel->unprivileged_ebpf) : Json()},
-                {"cpu", processor_of(snapshot.processor.value_or(model::Processor{}))},
-                {"vulnerabilities", vulnerabilities_of(snapshot.vulnerabilities.value_or(model::Vulnerabilities{}))},
-                {"mechanisms", base::names_in(mechanisms.active)},
-                {"undecided_mechanisms", base::names_in(mechanisms.undecided)},
-                {"other_mechanisms", mechanisms.others},
-                {"collectors", collectors_of(snapshot)},
-                {"load", load_of(snapshot)},
-                {"work", sources_of(snapshot)},
-                {"postgres", snapshot.postgres.contains(model::kind::postgres)
-                                 ? postgres_of(snapshot.postgres.at(model::kind::postgres))
-                                 : Json()},
-                {"probes", probes_of(snapshot)}};
+  Json document{
+      {"kernel", snapshot.kernel ? Json(snapshot.kernel->release) : Json()},
+      {"boot_flags", snapshot.kernel ? or_null(snapshot.kernel->boot_flags) : Json()},
+      {"kernel_options", kernel_options_of(snapshot)},
+      {"unprivileged_ebpf", snapshot.kernel ? or_null(snapshot.kernel->unprivileged_ebpf) : Json()},
+      {"clock_source", snapshot.kernel ? or_null(snapshot.kernel->clock_source) : Json()},
+      {"available_clock_sources", snapshot.kernel ? or_null(snapshot.kernel->available_clock_sources) : Json()},
+      {"cpu", processor_of(snapshot.processor.value_or(model::Processor{}))},
+      {"vulnerabilities", vulnerabilities_of(snapshot.vulnerabilities.value_or(model::Vulnerabilities{}))},
+      {"mechanisms", base::names_in(mechanisms.active)},
+      {"undecided_mechanisms", base::names_in(mechanisms.undecided)},
+      {"other_mechanisms", mechanisms.others},
+      {"collectors", collectors_of(snapshot)},
+      {"load", load_of(snapshot)},
+      {"work", sources_of(snapshot)},
+      {"postgres", snapshot.postgres.contains(model::kind::postgres)
+                       ? postgres_of(snapshot.postgres.at(model::kind::postgres))
+                       : Json()},
+      {"probes", probes_of(snapshot)}};
   document.update(workload_fields(snapshot));
   return document;
 }

@@ -15,6 +15,11 @@ constexpr int intel_core_family = 6;
 constexpr int skylake_server_model = 0x55;
 constexpr int first_stepping_with_eibrs = 6;  // which is Cascade Lake
 
+// The vDSO can read only the fast ones, and falls back to a system call for the slow ones. A name in neither list, such
+// as xen, may be either.
+constexpr std::string_view slow_clocks = "hpet acpi_pm pit jiffies refined-jiffies hyperv_clocksource_msr";
+constexpr std::string_view fast_clocks = "tsc kvm-clock hyperv_clocksource_tsc_page arch_sys_counter";
+
 template <typename Test>
 std::vector<std::string> flaws_where(const Snapshot& snapshot, const Test& test) {
   std::vector<std::string> names;
@@ -175,6 +180,18 @@ std::optional<Advice> on_calls(const Snapshot& snapshot) {
   return std::nullopt;
 }
 
+std::optional<Advice> on_clock_source(const Snapshot& snapshot) {
+  const auto& kernel = snapshot.kernel;
+  if (!kernel || !kernel->clock_source || std::ranges::count(base::words(slow_clocks), *kernel->clock_source) == 0)
+    return std::nullopt;
+  const auto offered = kernel->available_clock_sources.value_or(std::vector<std::string>{});
+  if (const auto fast = std::ranges::find_first_of(offered, base::words(fast_clocks)); fast != offered.end())
+    return Advice{Topic::slow_clock_source, Remedy::find_who_chose_clock, {*kernel->clock_source, *fast}};
+  return Advice{Topic::slow_clock_source,
+                in_guest(snapshot) ? Remedy::ask_for_guest_clock : Remedy::find_why_clock_was_dropped,
+                {*kernel->clock_source}};
+}
+
 }  // namespace
 
 std::vector<Advice> advise(const Snapshot& snapshot) {
@@ -185,6 +202,7 @@ std::vector<Advice> advise(const Snapshot& snapshot) {
       if (auto advice = rule(snapshot)) all.push_back(std::move(*advice));
     }
   }
+  if (auto advice = on_clock_source(snapshot)) all.push_back(std::move(*advice));
   std::ranges::move(advise_on_databases(snapshot), std::back_inserter(all));
   std::stable_partition(all.begin(), all.end(),
                         [](const Advice& one) { return one.remedy != Remedy::weigh_defaults_before_guests; });

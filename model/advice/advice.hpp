@@ -23,6 +23,7 @@ enum class Topic {
   smt_off,
   smt_exposed,
   syscall_heavy_service,
+  slow_clock_source,
   many_connections,
   small_commits,
   tiny_reads,
@@ -38,6 +39,7 @@ constexpr auto names_of(Topic /*tag*/) {
                                             {smt_off, "smt_off"},
                                             {smt_exposed, "smt_exposed"},
                                             {syscall_heavy_service, "syscall_heavy_service"},
+                                            {slow_clock_source, "slow_clock_source"},
                                             {many_connections, "many_connections"},
                                             {small_commits, "small_commits"},
                                             {tiny_reads, "tiny_reads"}});
@@ -63,6 +65,9 @@ enum class Remedy {
   weigh_smt_off,
   ask_for_whole_cores,
   fewer_calls,
+  find_who_chose_clock,
+  ask_for_guest_clock,
+  find_why_clock_was_dropped,
   pool_connections,
   group_commits,
   cache_reads,
@@ -77,7 +82,7 @@ struct ClientPattern {
 struct Advice {
   Topic topic{};
   Remedy remedy = Remedy::none;
-  std::vector<std::string> subjects;  // the flaws that are the evidence, or the service or source
+  std::vector<std::string> subjects;  // the flaws, the service or source, or the slow clock source and any fast one
   std::optional<Estimate> cost;       // the share of busy CPU time at stake
   std::optional<double> calls_per_cpu_second;
   std::optional<ClientPattern> pattern;

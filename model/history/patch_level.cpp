@@ -42,6 +42,7 @@ void add_kernel_facts(PatchLevel& level, const Kernel& kernel) {
   if (kernel.build) level.facts[fact::kernel_build] = *kernel.build;
   if (kernel.live_patches) level.facts[fact::live_patches] = sorted_list(*kernel.live_patches);
   if (kernel.boot_flags) level.facts[fact::boot_flags] = sorted_list(*kernel.boot_flags);
+  if (kernel.clock_source) level.facts[fact::clock_source] = *kernel.clock_source;
 }
 
 void add_processor_facts(PatchLevel& level, const Processor& cpu) {
@@ -146,7 +147,7 @@ std::vector<std::string> changes_between(const PatchLevel& before, const PatchLe
   // A new release is also a new build, and that goes without saying.
   const auto* kernel = is_changed(fact::kernel, before, after) ? fact::kernel : fact::kernel_build;
   for (const std::string name : {kernel, fact::live_patches, fact::microcode, fact::cpu_model, fact::cpu_signature,
-                                 fact::smt, fact::pcid, fact::hypervisor, fact::boot_flags}) {
+                                 fact::smt, fact::pcid, fact::hypervisor, fact::boot_flags, fact::clock_source}) {
     if (is_changed(name, before, after)) changes.push_back(name + " " + *before[name] + " to " + *after[name]);
   }
   for (const auto& [name, protection] : after.facts) {

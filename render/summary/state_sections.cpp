@@ -60,6 +60,7 @@ Section host_section(const model::Snapshot& snapshot) {
     if (kernel->boot_flags && !kernel->boot_flags->empty()) {
       section.rows.push_back({"Boot flags", base::join(*kernel->boot_flags, " ")});
     }
+    if (kernel->clock_source) section.rows.push_back({"Clock source", *kernel->clock_source});
   }
   if (const auto& cpu = snapshot.processor) {
     section.rows.push_back(

@@ -14,6 +14,9 @@ namespace {
 using model::Remedy;
 using model::Topic;
 
+constexpr std::string_view clock_warning =
+    " Do not force a clock that the kernel found unstable, as time may then jump.";
+
 bool costs_something(const model::Advice& advice) { return advice.cost && advice.cost->high > 0; }
 
 // The wording takes the rate and the size.
@@ -57,6 +60,10 @@ std::string finding(const model::Advice& advice) {
           "entering and leaving the kernel.",
           advice.subjects.empty() ? "The command" : advice.subjects.front(),
           rough_count_text(*advice.calls_per_cpu_second), text_with_range(*advice.cost));
+    case Topic::slow_clock_source:
+      return fmt::format(
+          "The clock source is {}, so a program needs a system call each time it reads the precise time.",
+          advice.subjects.front());
     case Topic::many_connections:
       return pattern_finding(
           advice, "starts a process for about {} new connections a second, with {:.1f} transactions for each.");
@@ -116,6 +123,21 @@ std::string remedy_text(const model::Advice& advice) {
       return " Only the hypervisor decides what shares a core. If that matters here, ask for a machine without SMT.";
     case Remedy::fewer_calls:
       return " Half the calls would save half of that: batch or pipeline its requests, or use larger buffers.";
+    case Remedy::find_who_chose_clock:
+      return fmt::format(
+          " The kernel also lists {}, which needs none. Look for a clocksource or tsc boot flag, or a tuning "
+          "script, and search the kernel's log for \"clocksource\" to learn why it is not used.{}",
+          advice.subjects.back(), clock_warning);
+    case Remedy::ask_for_guest_clock:
+      return fmt::format(
+          " Search the kernel's log for \"clocksource\" to learn why, and ask whoever runs the hypervisor "
+          "for its own clock, such as kvm-clock, or for a stable TSC.{}",
+          clock_warning);
+    case Remedy::find_why_clock_was_dropped:
+      return fmt::format(
+          " Search the kernel's log for \"clocksource\" and \"TSC\" to learn why. If it found the TSC unstable, "
+          "look for newer firmware or a newer kernel.{}",
+          clock_warning);
     case Remedy::pool_connections:
       return " Keep connections open, in the application's own pool or with PgBouncer.";
     case Remedy::group_commits:

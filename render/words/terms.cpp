@@ -94,6 +94,7 @@ std::string_view topic_title(model::Topic topic) {
                                              {smt_off, "SMT is off"},
                                              {smt_exposed, "Consider SMT's risk"},
                                              {syscall_heavy_service, "Make fewer calls"},
+                                             {slow_clock_source, "Check the clock source"},
                                              {many_connections, "Pool connections"},
                                              {small_commits, "Batch small commits"},
                                              {tiny_reads, "Cache tiny reads"}};

@@ -58,6 +58,27 @@ TEST_CASE("state is read afresh") {
   CHECK(readings.vulnerabilities->at("tsa").state == model::State::vulnerable);
 }
 
+TEST_CASE("the clock source is one name or unknown, and never costs the kernel's other facts") {
+  const std::string folder = "sys/devices/system/clocksource/clocksource0/";
+  Host host;
+  CHECK_FALSE(host.read().kernel->clock_source);
+  CHECK_FALSE(host.read().kernel->available_clock_sources);
+
+  host.write(folder + "available_clocksource", "tsc-early hpet \n");
+  CHECK(host.read().kernel->available_clock_sources == std::vector<std::string>{"tsc", "hpet"});
+  for (const auto& [text, name] : std::map<std::string, std::string>{
+           {"hpet\n", "hpet"}, {"tsc-early\n", "tsc"}, {"\n", "unknown"}, {"two names\n", "unknown"}}) {
+    host.write(folder + "current_clocksource", text);
+    CHECK(host.read().kernel->clock_source.value_or("unknown") == name);
+  }
+
+  std::filesystem::remove(host.path() / folder / "current_clocksource");
+  std::filesystem::create_directory(host.path() / folder / "current_clocksource");
+  auto readings = host.read();
+  CHECK_FALSE(readings.kernel->clock_source);
+  CHECK(readings.collectors["kernel"].outcome.health == Health::up);
+}
+
 TEST_CASE("flags that run past what is read of cpuinfo are unknown, not missing") {
   Host host;
   host.write("proc/cpuinfo", "processor: 0\nflags: " + std::string(9000, 'x') + " pcid\n");

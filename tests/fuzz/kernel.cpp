@@ -24,7 +24,9 @@ struct MirrorHost : Scratch {
   MirrorHost() {
     for (const auto* name : {"1/status", "1/cgroup", "1/stat", "1/task/1/children", "net/tcp", "cpu.stat", "cpuinfo",
                              "cmdline", "sys/kernel/osrelease", "sys/kernel/version", "devices/system/cpu/smt/control",
-                             "devices/system/cpu/smt/active", "devices/system/cpu/cpu0/cpu_capacity"}) {
+                             "devices/system/cpu/smt/active", "devices/system/cpu/cpu0/cpu_capacity",
+                             "devices/system/clocksource/clocksource0/current_clocksource",
+                             "devices/system/clocksource/clocksource0/available_clocksource"}) {
       std::filesystem::create_directories((path() / name).parent_path());
       std::filesystem::create_symlink(path() / "input", path() / name);
     }

@@ -79,6 +79,23 @@ TEST_CASE_METHOD(AdvisedHost, "SMT has its cost stated when off, and its exposur
   CHECK_THAT(advice(), Contains("smt_off") && Contains("against MDS counts on it"));
 }
 
+TEST_CASE_METHOD(AdvisedHost, "a slow clock source is told with where to look, and no clock is forced") {
+  kernel.clock_source = GENERATE("hpet", "acpi_pm", "jiffies");
+  CHECK_THAT(advice(), Contains("slow_clock_source: The clock source is " + *kernel.clock_source));
+  CHECK_THAT(advice(), Contains("newer firmware") && Contains("Do not force") && !Contains("="));
+  cpu.hypervisor = true;
+  kernel.available_clock_sources = {{"hpet", "acpi_pm"}};
+  CHECK_THAT(advice(), Contains("runs the hypervisor") && Contains("Do not force") && !Contains("="));
+  kernel.available_clock_sources->push_back("kvm-clock");
+  lines.clear();
+  CHECK_THAT(advice(), Contains("also lists kvm-clock") && Contains("Do not force") && !Contains("="));
+}
+
+TEST_CASE_METHOD(AdvisedHost, "a clock source that is not known to be slow gets no advice") {
+  kernel.clock_source = GENERATE("tsc", "kvm-clock", "xen", "arch_sys_counter", "timebase");
+  CHECK(advice().empty());
+}
+
 TEST_CASE_METHOD(AdvisedHost, "a service is called syscall-heavy only if it also matters to the host") {
   profile = profile_of({{"proxy", null_call_tally(300)}, {"batch", computing_tally(9700)}});
   CHECK(advice().empty());

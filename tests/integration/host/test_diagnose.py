@@ -30,6 +30,19 @@ def test_a_replay_has_the_hosts_state(diagnose, answer, name):
     assert [one["up"] for one in replayed["collectors"].values()] == [one["up"] for one in seen["collectors"].values()]
 
 
+def test_a_slow_clock_source_is_shown_and_advised_on_in_a_replay_too(diagnose, answer, run, host):
+    folder = "sys/devices/system/clocksource/clocksource0"
+    (host.folder / folder).mkdir(parents=True)
+    host.write(f"{folder}/current_clocksource", b"hpet\n")
+    host.write(f"{folder}/available_clocksource", b"tsc hpet acpi_pm \n")
+    text = diagnose("--duration=0s", *host.flags)
+    for found in (answer("check", "--duration=0s", *host.flags), answer("check", "--replay=-", input=text)):
+        assert (found["clock_source"], found["available_clock_sources"]) == ("hpet", ["tsc", "hpet", "acpi_pm"])
+        assert "slow_clock_source" in [advice["id"] for advice in found["advice"]]
+    assert re.search(r"Clock source +hpet", run("check", "--replay=-", input=text).stdout)
+    assert answer("check", f"--replay={ROOT}/tests/formats/diagnosis-1.json")["clock_source"] is None
+
+
 def test_it_holds_no_planted_secret(
     diagnose, answer, run, host, postgres, start_server, tmp_path, keep_calling, privilege
 ):

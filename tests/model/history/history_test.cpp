@@ -47,6 +47,16 @@ struct RecordedHost : LevelledHost {
 
 }  // namespace
 
+TEST_CASE_METHOD(LevelledHost, "another clock source is a patch, and learning of the first is none") {
+  const auto unknown = level();
+  kernel.clock_source = "tsc";
+  const auto before = level();
+  CHECK_FALSE(before.differs_from(unknown));
+  kernel.clock_source = "hpet";
+  CHECK(level().differs_from(before));
+  CHECK(model::changes_between(before, level()) == Texts{"clock source tsc to hpet"});
+}
+
 TEST_CASE_METHOD(LevelledHost, "each kind of patch is another level, and is put in words") {
   const auto [patch, words] = GENERATE(table<void (*)(LevelledHost&), Texts>({
       {[](LevelledHost& host) { host.kernel.release = "6.1.0-59", host.kernel.build = "#2"; },
