@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/attempt.hpp"
 #include "base/text.hpp"
 #include "evidence/series/signals.hpp"
 #include "formats/quoting.hpp"
@@ -49,6 +50,15 @@ class Gathering {
         if (auto signals = signals_unless_bad(*host, wanted.grid)) take(*host, std::move(*signals));
       }
     });
+  }
+
+  void read_causes() {
+    std::vector<Host*> patched;
+    for (auto& host : hosts_) {
+      if (host.on_patch && !host.problem) patched.push_back(&host);
+    }
+    in_batches(std::span{patched}, source_.batch_size(), "hosts' causes", *question_.observer,
+               [&](std::span<Host* const> batch) { source_.read_causes(batch); });
   }
 
   void add_sources_word(model::Input& input) const {
@@ -249,6 +259,20 @@ void note_hosts_not_read(model::gate::Fleet& fleet, const Question& question) {
                                          formats::quoted_list(names), cause));
 }
 
+// Causes only explain a decision, so a failure to read them is a note and never a gap. A part of them would miscount.
+void add_causes(model::gate::Fleet& fleet, Gathering& gathering) {
+  auto& hosts = gathering.hosts();
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    if (const auto& patch = fleet.hosts[index].patch) hosts[index].on_patch = patch->span;
+  }
+  if (const auto outcome = base::attempt([&] { gathering.read_causes(); }); outcome.health != base::Health::up) {
+    fleet.input.notes.push_back(fmt::format(
+        "What got dearer in the kernel could not be read, which does not bear on the decision. {}", outcome.cause));
+    return;
+  }
+  for (std::size_t index = 0; index < hosts.size(); ++index) fleet.hosts[index].causes = std::move(hosts[index].causes);
+}
+
 model::gate::Fleet read_fleet(Source& source, const Question& question) {
   Gathering gathering{source, question};
   auto& hosts = gathering.hosts();
@@ -286,6 +310,7 @@ model::gate::Fleet read_fleet(Source& source, const Question& question) {
   std::erase_if(fleet.input.ignored, [&](const std::string& name) { return is_label_of_any(name, hosts); });
   gathering.add_sources_word(fleet.input);
   note_hosts_not_read(fleet, question);
+  add_causes(fleet, gathering);
   if (!unknown.empty()) {
     fleet.input.notes.push_back(
         fmt::format("`--leave-out` names {}, which the data lack.", formats::quoted_list(unknown)));

@@ -6,6 +6,7 @@
 #include "evidence/host_id.hpp"
 #include "evidence/series/series.hpp"
 #include "model/history/epoch.hpp"
+#include "model/rollout/fleet.hpp"
 
 namespace evidence {
 
@@ -47,6 +48,9 @@ struct Host {
   std::vector<std::string> ignored;
   std::vector<std::string> gaps;     // sentences on what could not be had of this host
   std::optional<base::Date> latest;  // the end of its data, which may lie past the grid
+
+  std::optional<model::Span> on_patch;  // its stay on the patch that a rollout judges
+  std::optional<model::gate::HostCauses> causes;
 };
 
 // What is to be read of each host.
@@ -75,6 +79,8 @@ class Source {
   // Adds their epochs and groups. Either may be asked for the same host again, after TooMuch.
   virtual void read_kernels(std::span<Host* const> batch) = 0;
   virtual void read_series(std::span<Host* const> batch, const Wanted& wanted) = 0;
+  // Adds the causes that they published while they were on the patch, if this source has such series.
+  virtual void read_causes(std::span<Host* const> /*batch*/) {}
 
   // Sentences on what the server warned of or left out, and on how the source was read.
   [[nodiscard]] virtual std::vector<std::string> gaps() const { return {}; }

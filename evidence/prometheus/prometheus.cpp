@@ -1,6 +1,7 @@
 #include "evidence/prometheus/prometheus.hpp"
 
 #include "base/text.hpp"
+#include "evidence/prometheus/causes.hpp"
 #include "evidence/prometheus/hardware.hpp"
 #include "evidence/prometheus/host_series.hpp"
 #include "evidence/prometheus/kernels.hpp"
@@ -13,7 +14,7 @@ namespace {
 class PrometheusSource : public Source {
  public:
   PrometheusSource(const PrometheusOptions& options, const Question& question, PrometheusApi::Get get)
-      : options_{options}, question_{question}, api_{std::move(get), *question.observer} {}
+      : options_{options}, question_{question}, get_{std::move(get)}, api_{get_, *question.observer} {}
 
   std::vector<Host> hosts() override {
     targets_.emplace(api_, options_.selector, question_);
@@ -40,6 +41,13 @@ class PrometheusSource : public Source {
     if (question_.is_of_fleet) read_hardware(api_, *targets_, wanted.whole(), batch);
   }
 
+  void read_causes(std::span<Host* const> batch) override {
+    // A warning about these queries must not become a gap of the whole source, so they go through an API of their own.
+    PrometheusApi api{get_, *question_.observer};
+    read_published_causes(api, *targets_, batch, question_.settings.bin());
+    if (const auto gaps = api.gaps(); !gaps.empty()) throw std::runtime_error{gaps.front()};
+  }
+
   [[nodiscard]] std::vector<std::string> gaps() const override { return api_.gaps(); }
 
   [[nodiscard]] std::string load_flag() const override {
@@ -64,6 +72,7 @@ class PrometheusSource : public Source {
  private:
   const PrometheusOptions& options_;
   const Question& question_;
+  PrometheusApi::Get get_;
   PrometheusApi api_;
   std::optional<PrometheusTargets> targets_;
   std::optional<LoadReader> loads_;

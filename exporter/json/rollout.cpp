@@ -21,6 +21,21 @@ Json hurt_json(const model::gate::Outcome& outcome) {
   return hurt;
 }
 
+Json recurrence_json(const std::optional<model::gate::Recurrence>& recurrence) {
+  if (!recurrence) return {};
+  auto causes = Json::array();
+  for (const auto& cause : recurrence->causes) {
+    causes.push_back(Json{{"area", cause.area},
+                          {"function", text_or_null(cause.function)},
+                          {"hosts", cause.hosts},
+                          {"of_hosts", cause.of_hosts},
+                          {"among", cause.is_among_hurt ? "hurt" : "patched"},
+                          {"ratio", cause.ratio},
+                          {"is_mitigation", or_null(cause.is_mitigation)}});
+  }
+  return causes;
+}
+
 std::string next_step_text(const model::gate::Rollout& rollout) {
   auto [first, sentences, last] = render::steps_after(rollout);
   sentences.insert(sentences.begin(), first);
@@ -86,6 +101,7 @@ std::string rollout_json(const model::gate::Rollout& rollout) {
                        {"provisional", rollout.fills_at.has_value()},
                        {"answer", render::without_backticks(render::answer_sentences(rollout))},
                        {"next_step", next_step_text(rollout)},
+                       {"causes", recurrence_json(rollout.recurrence)},
                        {"caveats", render::caveat_sentences(rollout)},
                        {"changes", rollout.changes},
                        {"groups", Json::array()},

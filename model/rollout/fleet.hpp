@@ -18,6 +18,14 @@ struct HostPatch {
   bool is_replacement = false;  // it never ran anything else
 };
 
+// This is what a host's own exporter found dearer in the kernel since its patch.
+struct HostCause {
+  std::string function;  // is empty where none stands out
+  double ratio = 0;      // of busy CPU time
+  std::optional<bool> is_mitigation;
+};
+using HostCauses = std::map<std::string, HostCause>;  // by area
+
 struct FleetHost {
   std::string name;
   std::string group;
@@ -27,6 +35,7 @@ struct FleetHost {
   std::size_t unnamed_epochs = 0;  // so many at the start are reboots whose kernels are no longer known
   std::optional<HostPatch> patch;
   Usage usage;
+  std::optional<HostCauses> causes;  // is empty if it compared its profiles and found none
 
   [[nodiscard]] std::optional<Date> patched_at() const;
   [[nodiscard]] Span span_of(std::size_t epoch) const;

@@ -172,6 +172,7 @@ Rollout::Rollout(const Fleet& fleet, CompareSettings chosen)
   }
   std::ranges::sort(hosts, {}, &HostOutcome::name);
   count_hosts(*this);
+  recurrence = recurrence_in(fleet, outcome);
 }
 
 }  // namespace model::gate

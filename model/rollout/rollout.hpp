@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/rollout/members.hpp"
+#include "model/rollout/recurrence.hpp"
 #include "model/rollout/trend.hpp"
 
 namespace model::gate {
@@ -26,6 +27,7 @@ struct Rollout {
   std::optional<Date> go_from;       // while a host is too newly patched for a go
   Trend trend;                       // of the leading signal, without the hurt hosts
   Trend trend_of_hurt;
+  std::optional<Recurrence> recurrence;
 };
 
 }  // namespace model::gate

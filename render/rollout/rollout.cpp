@@ -10,6 +10,7 @@
 #include "render/words/input.hpp"
 #include "render/words/numbers.hpp"
 #include "render/words/patch.hpp"
+#include "render/words/recurrence.hpp"
 #include "render/words/rollout.hpp"
 #include "render/words/rollout_steps.hpp"
 
@@ -124,6 +125,11 @@ Passage evidence_of(const model::gate::Rollout& rollout) {
   return {"The evidence", {list}};
 }
 
+Passage recurrence_of(const model::gate::Rollout& rollout) {
+  if (!rollout.recurrence) return {};
+  return {"What got dearer in the kernel", {List{recurrence_sentences(*rollout.recurrence)}}};
+}
+
 Passage controls_of(const model::gate::Rollout& rollout) {
   std::vector<std::string> names;
   for (const auto& host : rollout.hosts) {
@@ -184,6 +190,7 @@ Document rollout_document(const model::gate::Rollout& rollout) {
       gaps_passage(rollout.input),
       {.blocks = {cards_of_wave(rollout)}},
       {"What to do", {Paragraph{steps.first}, List{steps.reasons}, Paragraph{steps.last}}, Passage::Look::box},
+      recurrence_of(rollout),
       {"Against the controls", {charts}}};
   std::ranges::move(detail_passages(rollout), std::back_inserter(passages));
   return {rollout_headline(rollout), tone_of(rollout.outcome.decision()), std::move(passages)};

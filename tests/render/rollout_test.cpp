@@ -78,3 +78,35 @@ TEST_CASE_METHOD(PatchedFleet, "the hosts that have only system time are named")
   CHECK_THAT(rollout_text(judge()), Contains("2 of the 10 patched hosts can be compared only by system time") &&
                                         Contains(R"(They are "db100")") && Contains("Give user time"));
 }
+
+TEST_CASE_METHOD(PatchedFleet, "a cause recurs on two hosts and half of those that compared, and decides nothing") {
+  const auto [with, without, words] = GENERATE(table<int, int, std::string>(
+      {{3, 3,
+        "On 3 of the 6 patched hosts that compared their profiles, a median of 3.0% more of the CPU time goes to "
+        R"(the firewall, most often in "nft_do_chain", and that is not a mitigation.)"},
+       {3, 4, "No cause recurs on the 7 patched hosts"},
+       {1, 1, "No cause recurs on the 2 patched hosts"},
+       {1, 0, "Only one patched host has compared"}}));
+  using model::gate::HostCauses;
+  const HostCauses firewall{{"firewall", {"nft_do_chain", 0.03, false}}};
+  add(1, {.kernels = {{0, "2"}}, .causes = HostCauses{{"firewall", {"ipt_do_table", 0.2}}}});
+  add(with - 1, {.kernels = {{0, "2"}}, .causes = firewall});
+  add(without, {.kernels = {{0, "2"}}, .causes = HostCauses{}});
+  add(8 - with - without, patched());
+  add(8, {.causes = firewall});
+  const auto found = judge();
+  CHECK(found.outcome.decision() == model::gate::Decision::go);
+  CHECK_THAT(rollout_text(found), Contains(words));
+}
+
+TEST_CASE_METHOD(PatchedFleet, "a cause that only the hurt hosts have is named as theirs") {
+  using model::gate::HostCauses;
+  const auto [is_mitigation, words] = GENERATE(table<std::optional<bool>, std::string>(
+      {{true, "and that is a mitigation."}, {std::nullopt, "and it is not known whether that is a mitigation."}}));
+  add(3, {.kernels = {{0, "2"}}, .cost = 1.25, .causes = HostCauses{{"pti", {"", 0.2, is_mitigation}}}});
+  add(9, {.kernels = {{0, "2"}}, .causes = HostCauses{}});
+  add(8, {});
+  CHECK_THAT(rollout_text(judge()), Contains("On 3 of the 3 hurt hosts") && Contains(words) && !Contains("most often"));
+  for (auto& member : members) member.causes.reset();
+  CHECK_THAT(rollout_text(judge()), !Contains("What got dearer"));
+}

@@ -17,6 +17,7 @@ struct PatchedFleet {
     // This may change the system time and the user time further.
     std::function<void(double days, double load, double& system, double& user)> alter;
     bool has_user_time = true;
+    std::optional<model::gate::HostCauses> causes;
   };
 
   std::vector<Member> members;
@@ -86,6 +87,7 @@ struct PatchedFleet {
     for (const auto& member : members) {
       auto& host = fleet.hosts.emplace_back();
       host = {"db" + std::to_string(99 + fleet.hosts.size()), is_grouped ? member.role : "", epochs_of(member)};
+      host.causes = member.causes;
       if (!member.role.empty()) host.labels["role"] = member.role;
     }
     model::gate::find_rollout(fleet, choice, on(until_day * day), usual_windows);

@@ -6,7 +6,7 @@ import time
 from xml.etree import ElementTree
 
 import pytest
-from prometheus import Prometheus
+from prometheus import Gateway, Prometheus
 from simulation import DAY, PATCHED_AT, counters_of, fleet_lines, simulate_fleet, spelled
 
 
@@ -168,6 +168,19 @@ def as_our_own(series):
             yield name.replace('datname="shop"', 'source="mysql",unit="queries"'), values
 
 
+def causes_of(host, times, causes, labels="", patched_at=None):
+    """What this exporter publishes on that host. Each cause is its labels, with its share."""
+    target = f'job="ours",instance="{host}:15754"{labels}'
+    values = {f'mitigation_cause_ratio{{{target},since="patch",{cause}}}': ratio for cause, ratio in causes.items()}
+    values[f'mitigation_causes{{{target},since="patch"}}'] = len(causes)
+    if patched_at:
+        values[f"mitigation_patch_timestamp_seconds{{{target}}}"] = patched_at
+    return {name: dict.fromkeys(times, value) for name, value in values.items()}
+
+
+FIREWALL = 'area="firewall",function="nft_do_chain",entry="sendto",service="redis.service",is_mitigation="false"'
+
+
 @pytest.mark.slow
 def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, prometheus, tmp_path):
     patched_at = int(time.time() - 20 * DAY) // DAY * DAY
@@ -179,6 +192,9 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
     undone = counters_of({"undone": hosts["db9"]}, 1800, lambda host: ',role="db"')
     undone['node_uname_info{instance="undone:9100",role="db",release="6.1.0-59-amd64"}'] = {patched_at + 600: 1}
     everything = {**undone, **series, **nameless, **dict(as_our_own(series))}
+    for host in ("db0", "db1"):
+        times = [row["time"] for row in hosts[host] if "59" in row["kernel"]]
+        everything |= causes_of(host, times, {FIREWALL: 0.03}, f',role="{roles[host]}"')
     Prometheus(tmp_path).backfill(everything.items())
     url = "--prometheus.url=" + prometheus("", "--storage.tsdb.retention.time=1y")
     rows = {host: [{**row, "role": roles[host]} for row in hosts[host]] for host in hosts}
@@ -200,6 +216,8 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
     ]:
         found, expected = answer("rollout", url, *source, *flags), answer("rollout", "--csv=-", *flags, input=text)
         assert found["decision"] == "hold" and found["input"]["used"]["tps"][0] == load
+        assert [(cause["area"], cause["hosts"]) for cause in found["causes"]] == [("firewall", 2)]
+        assert expected["causes"] is None
         for ours, theirs in zip([found, *found["groups"]], [expected, *expected["groups"]], strict=True):
             assert all(ours[field] == theirs[field] for field in ("verdict", "decision", "patched", "controls"))
             for name, signal in theirs["signals"].items():
@@ -221,7 +239,9 @@ def test_prometheus_gives_the_same_answer_as_the_same_data_in_csv(answer, run, p
 
 
 @pytest.mark.slow
-def test_a_live_prometheus_shows_which_cpu_model_is_hurt_and_judges_new_hosts(answer, prometheus, tmp_path):
+def test_a_live_prometheus_shows_which_cpu_model_is_hurt_and_why_and_judges_new_hosts(
+    answer, run, prometheus, tmp_path
+):
     patched_at = int(time.time() - 3 * DAY) // 1800 * 1800
     windows = {"patched_at": patched_at, "days_before": 4, "days_after": 3, "release": 1}
     hosts = {f"zen-{name}": rows for name, rows in made_up(hosts=10, patched=4, cost=1.3, **windows).items()}
@@ -231,14 +251,48 @@ def test_a_live_prometheus_shows_which_cpu_model_is_hurt_and_judges_new_hosts(an
     for host, rows in hosts.items():
         info = f'node_cpu_info{{instance="{host}:9100",cpu="0",model_name="{host.split("-")[0]}"}}'
         series[info] = {row["time"]: 1 for row in rows}
+
+    def publish(host, causes, kernel="59", hours=slice(None), late=0):
+        times = [row["time"] for row in hosts[host] if kernel in row["kernel"]]
+        for name, values in causes_of(host, times[hours], causes, patched_at=times[0] + late).items():
+            series.setdefault(name, {}).update(values)
+
+    memory, odd = 'area="memory",is_mitigation="unknown"', 'area="<b>",function="<i>",is_mitigation="true"'
+    for number, ratio in enumerate([0.1, 0.2, 0.25]):
+        publish(f"zen-db{number}", {FIREWALL: ratio, odd: 0.01})
+    publish("zen-db3", {memory: 0.3}, kernel="58")  # of the patch before
+    publish("zen-db4", {FIREWALL: 0.3}, kernel="58")  # a control
+    publish("xeon-db1", {FIREWALL: 0.3}, late=-30 * DAY)  # it has not seen this patch
+    for number in range(2, 7):
+        publish(f"xeon-db{number}", {memory: 0.05}, hours=slice(20))  # taken back later
+        publish(f"xeon-db{number}", {}, hours=slice(20, None))
     Prometheus(tmp_path).backfill(series.items())
-    found = answer("rollout", "--prometheus.url=" + prometheus("", "--storage.tsdb.retention.time=1y"))
+    address = prometheus("", "--storage.tsdb.retention.time=1y")
+    found = answer("rollout", f"--prometheus.url={address}")
     assert (found["kernel"], found["reasons"]) == ("6.1.0-59-amd64", ["some_hosts_hurt"])
     assert found["hurt"]["hosts"] == [f"zen-db{number}" for number in range(4)]
     assert found["hurt"]["in_common"] == {"cpu_model": "zen"}
     assert found["hurt"]["change"] == pytest.approx(0.3, abs=0.06)
     [new] = [host for host in found["hosts"] if host["replaced"]]
     assert new["host"] == "xeon-db0" and new["change"] == pytest.approx(0, abs=0.2)
+
+    counts = {"hosts": 3, "of_hosts": 3, "among": "hurt"}
+    assert found["causes"] == [
+        {"area": "firewall", "function": "nft_do_chain", "ratio": 0.2, "is_mitigation": False, **counts},
+        {"area": "<b>", "function": "<i>", "ratio": 0.01, "is_mitigation": True, **counts},
+    ]
+    page = run("rollout", f"--prometheus.url={address}", "--format=html").stdout
+    assert "20% more of the CPU time goes to the firewall" in page and not re.search("<b>|<i>", page)
+
+    for fail in (lambda _: (403, "no"), lambda reply: (200, {**reply, "warnings": ["a store is down"]})):
+
+        def rule(asked, pass_on):
+            return fail(pass_on()) if "mitigation_cause_ratio" in asked.get("query", "") else (200, pass_on())
+
+        with Gateway(address, rule) as flag:
+            without = answer("rollout", flag)
+        assert (without["causes"], without["reasons"], without["input"]["gaps"]) == (None, found["reasons"], [])
+        assert any("could not be read" in note for note in without["input"]["notes"])
 
 
 @pytest.mark.slow
