@@ -134,6 +134,13 @@ groups:
             to {{ printf "%+.0f%%" .Value }}){{ end }}.
             {{- end }}
             {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}
+            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='patch'}[15m]))" $host | query }}
+            Top cause: {{ .Labels.area }}{{ with .Labels.function }} ({{ . }}){{ end }}
+            {{- with .Labels.entry }} in {{ . }}{{ end }}{{ with .Labels.service }} for {{ . }}{{ end }},
+            {{ printf "%.1f%%" .Value }} of CPU time.
+            {{- if eq .Labels.is_mitigation "true" }} That is a mitigation.
+            {{- else if eq .Labels.is_mitigation "false" }} That is not a mitigation.{{ end }}
+            {{- end }}
           first_step: >-
             Hold the rollout. Run `mitigation_exporter report` on the host, and `rollout` on its job.
           runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationpatchregression
@@ -249,8 +256,16 @@ groups:
         annotations:
           summary: System time rose against last week with no patch, by more than the load explains
           description: >-
+            {{ $host := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance -}}
             {{ $labels.instance }}: the last day's system time is {{ printf "%.0f%%" $value }} above that of a week
             before, after allowing for load.
+            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='drift'}[15m]))" $host | query }}
+            Top cause: {{ .Labels.area }}{{ with .Labels.function }} ({{ . }}){{ end }}
+            {{- with .Labels.entry }} in {{ . }}{{ end }}{{ with .Labels.service }} for {{ . }}{{ end }},
+            {{ printf "%.1f%%" .Value }} of CPU time.
+            {{- if eq .Labels.is_mitigation "true" }} That is a mitigation.
+            {{- else if eq .Labels.is_mitigation "false" }} That is not a mitigation.{{ end }}
+            {{- end }}
           first_step: >-
             Look for a deployment, a new agent, auditing, or a move to another hypervisor.
           runbook: /usr/share/doc/mitigation-exporter/docs/alerts.md#mitigationsystemtimerose

@@ -1,5 +1,6 @@
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { board, host, patchesOfHost } from "./board.js";
+import { kernelTime } from "./kernel_time.js";
 import { answer, band, chart, coloured, dashed, noData, table, toned, worded, wrapped } from "./panels.js";
 import { asLabel, change, cores, each, figure, firstOf, interval, labelOf, only, percent } from "./text.js";
 import { reworded, say, takenFrom, withInterval } from "./text.js";
@@ -67,6 +68,7 @@ const advice = {
   smt_exposed: "If this host runs untrusted code, turn SMT off",
   smt_off: "SMT is off, and the lost threads are not in the figure",
   syscall_heavy_service: "Have the dearest service make fewer, larger system calls",
+  slow_clock_source: "Find out why the clock source is slow: reading the time takes a system call",
   many_connections: "Pool PostgreSQL's many short connections",
   small_commits: "Group PostgreSQL's small commits",
   tiny_reads: "Cache PostgreSQL's many tiny reads",
@@ -263,6 +265,7 @@ export const hostBoard = board({
         queries: [{ name: "{{service}}", expr: `max by (service) (mitigation_service_overhead_ratio{${host}})` }],
       }),
     ],
+    "Where the kernel's time goes, as a share of busy CPU time": kernelTime,
     "What is on": [
       table({
         title: "Flaws that affect this CPU",

@@ -1,6 +1,7 @@
 import * as dashboard from "@grafana/grafana-foundation-sdk/dashboard";
 import * as units from "@grafana/grafana-foundation-sdk/units";
 import { board, host, patchesOfHost, urlOf } from "./board.js";
+import { causes } from "./kernel_time.js";
 import { answer, band, chart, coloured, dashed, date, linked, table, thickness } from "./panels.js";
 import { toned, worded, wrapped } from "./panels.js";
 import type { Column, Query } from "./panels.js";
@@ -219,6 +220,7 @@ export const patch = board({
     }),
     costAtEqualLoad("cpu"),
     costAtEqualLoad("system"),
+    causes,
   ],
   sections: {
     "What the verdict rests on": [

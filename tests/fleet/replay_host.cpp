@@ -36,6 +36,7 @@ struct Step {
   double iops = 0;
   double latency_ms = 0;
   double call_ns = 0;
+  double hooks = 0;  // the share of kernel time in a firewall and in auditing; below zero, the symbols are hidden
   // none, reboot, reset (of PostgreSQL's counters), refused (by PostgreSQL), stuck (the probes), unprofiled, or
   // misconfigured
   std::string event;
@@ -43,13 +44,41 @@ struct Step {
 
 std::istream& operator>>(std::istream& in, Step& step) {
   return in >> step.end >> std::quoted(step.folder) >> step.user >> step.system >> step.steal >> step.tps >>
-         step.requests >> step.remote_tps >> step.iops >> step.latency_ms >> step.call_ns >> step.event;
+         step.requests >> step.remote_tps >> step.iops >> step.latency_ms >> step.call_ns >> step.hooks >> step.event;
 }
 
 // The database spends two fifths of its time in the kernel. Another service makes up the difference.
 double database_share_of(const Step& step) {
   const double in_kernel = step.system / (step.user + step.system);
   return std::min(in_kernel / 0.4, (1 - in_kernel) / 0.6);
+}
+
+// Two thirds of the hooks' time is the firewall's, and the rest is auditing.
+model::KernelProfile kernel_profile_during(const Step& step, double samples) {
+  const double in_kernel = samples * step.system / (step.user + step.system);
+  const std::string database = "postgresql.service";
+  const auto usual = std::to_array<std::tuple<model::Site, const char*, double>>({
+      {{database, "sendto"}, "tcp_sendmsg_locked", 0.14},
+      {{database, "sendto"}, "tcp_write_xmit", 0.11},
+      {{database, "syscall_boundary"}, "do_syscall_64", 0.20},
+      {{database, "recvfrom"}, "tcp_recvmsg_locked", 0.12},
+      {{database, "epoll_wait"}, "ep_poll", 0.10},
+      {{database, "pread64"}, "filemap_read", 0.08},
+      {{"batch.service", "page_fault"}, "handle_mm_fault", 0.07},
+      {{"batch.service", "futex"}, "futex_wake", 0.06},
+      {{"kernel", "interrupt"}, "net_rx_action", 0.05},
+      {{database, "fdatasync"}, "blk_mq_submit_bio", 0.04},
+      {{"batch.service", "openat"}, "link_path_walk", 0.02},
+      {{"batch.service", "close"}, "dput", 0.01},
+  });
+  model::KernelProfile profile{.busy = samples};
+  for (const auto& [site, function, share] : usual)
+    profile.sites[site][function] = share * (1 - step.hooks) * in_kernel;
+  if (step.hooks > 0) {
+    profile.sites[{database, "sendto"}]["nft_do_chain [nf_tables]"] = step.hooks * in_kernel * 2 / 3;
+    profile.sites[{database, "recvfrom"}]["audit_filter_syscall"] = step.hooks * in_kernel / 3;
+  }
+  return profile;
 }
 
 model::Profile profile_during(const Step& step, double elapsed) {
@@ -61,6 +90,8 @@ model::Profile profile_during(const Step& step, double elapsed) {
   add_thunk_calibration(profile);
   auto& postgres = profile.recent.services.at("postgresql.service");
   postgres.in_thunks[model::Thunk::returns] = 0.08 * postgres[model::Place::kernel];
+  profile.names_functions = step.hooks >= 0;
+  if (profile.names_functions) profile.kernel = kernel_profile_during(step, samples);
   return profile;
 }
 
@@ -103,6 +134,13 @@ class Boot {
     auto profile = profile_during(step, elapsed);
     profile.cpu_spent = Seconds{0.0001 * (time - booted_)};
     return tracker.advance(readings, probes_, at(time), profile);
+  }
+
+  // Long profiles, as an old history has them, keep the reviews quick.
+  model::KeptProfile profile_if_due() {
+    unkept_ += tracker.take_unrecorded();
+    if (unkept_.busy == 0 || unkept_.span < model::longest_old_profile) return nullptr;
+    return model::keep_profile(std::exchange(unkept_, {}));
   }
 
   void reset_postgres() { rows_.clear(); }
@@ -160,6 +198,7 @@ class Boot {
   Seconds database_cpu_{};
   double requests_ = 0;
   model::Timings probes_;
+  model::KernelProfile unkept_;
   double booted_;
   double time_;
 };
@@ -180,6 +219,7 @@ void replay(const Pace& pace) {
     auto snapshot = boot->run_until(step.end, step);
     auto interval = model::interval_between(earlier, snapshot, start);
     interval.length = Seconds{pace.step};
+    interval.profile = boot->profile_if_due();
     model::extend(history, {{start,
                              model::patch_level_of(snapshot.kernel, snapshot.processor, snapshot.vulnerabilities),
                              model::reference_from(snapshot),
@@ -191,6 +231,8 @@ void replay(const Pace& pace) {
       snapshot.history.emplace();
       snapshot.history_summary = model::summary_of(history, usual_windows);
       snapshot.history_summary->recent_costs = model::recent_costs_of(history, usual_windows);
+      snapshot.history_summary->drift =
+          std::make_shared<const model::Causes>(model::causes_of_drift(history, usual_windows));
       boot->tracker.remember(*snapshot.history, *snapshot.history_summary);
     }
     snapshot.reloads[model::Config::web] = {step.event == "misconfigured" ? base::Health::failed : base::Health::up};

@@ -29,9 +29,12 @@ HOSTS = {
         patched_at=14 * DAY,
         cost=1.2,
         patched_call_ns=450,
+        hooks=lambda time: 0.18 if time > 14 * DAY else 0,
         traffic=lambda time: 0.75 if time > 14 * DAY else 1,
     ),
-    "db2": MadeUpHost(labels=SHOP, patched_at=20 * DAY, traffic=lambda time: 1.3 if time > 20 * DAY else 1),
+    "db2": MadeUpHost(
+        labels=SHOP, patched_at=20 * DAY, hooks=lambda time: 0, traffic=lambda time: 1.3 if time > 20 * DAY else 1
+    ),
     # Unmitigated until yesterday, which gives it its own floors.
     "db3": MadeUpHost(
         files="pti-without-pcid", old_files=UNMITIGATED, patched_at=29 * DAY, cost=1.6, patched_call_ns=700

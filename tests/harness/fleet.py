@@ -12,7 +12,7 @@ from support import ROOT
 HOUR = 3600
 FLAWS = "sys/devices/system/cpu/vulnerabilities"
 OLD_KERNEL, NEW_KERNEL = "6.1.0-58-amd64", "6.1.0-59-amd64"
-FIELDS = ["user", "system", "steal", "tps", "requests", "remote_tps", "iops", "latency_ms", "call_ns", "event"]
+FIELDS = ["user", "system", "steal", "tps", "requests", "remote_tps", "iops", "latency_ms", "call_ns", "hooks", "event"]
 
 
 @dataclass
@@ -27,6 +27,8 @@ class MadeUpHost:
     patched_at: float = math.inf
     cost: float = 1  # of equal load after the patch
     patched_call_ns: float = 0
+    # The share of kernel time in a firewall and in auditing, by the time. With None, no function has a name.
+    hooks: object = None
     old_files: dict = field(default_factory=dict)
     patched_files: dict = field(default_factory=lambda: {"proc/sys/kernel/osrelease": NEW_KERNEL})
     traffic: object = lambda time: 1
@@ -46,6 +48,7 @@ class MadeUpHost:
         step["remote_tps"] = self.remote_tps * load
         step["latency_ms"] = 0.8
         step["call_ns"] = is_patched and self.patched_call_ns or self.call_ns
+        step["hooks"] = self.hooks(end) if self.hooks else -1
         step["event"] = "reboot" if end - length <= self.patched_at < end else "none"
         self.alter(end, step)
         return step

@@ -119,8 +119,9 @@ def test_over_ten_days_only_real_changes_alert(test_rules):
         "harmless-patch": MadeUpHost(
             patched_at=change, traffic=lambda time: 1.4 if time > change else 1, alter=nightly_backup(0)
         ),
-        "costly-patch": MadeUpHost(patched_at=change, cost=1.4),
-        "drifted": MadeUpHost(alter=scaled(change, system=1.5)),
+        "costly-patch": MadeUpHost(patched_at=change, cost=1.4, hooks=lambda time: 0.18 if time > change else 0),
+        "unexplained": MadeUpHost(alter=scaled(change, system=1.5)),
+        "drifted": MadeUpHost(alter=scaled(change, system=1.5), hooks=lambda time: 1 / 3 if time > change else 0),
         "moved": MadeUpHost(alter=scaled(change, system=1.5, user=0.75)),
         "dearer-calls": MadeUpHost(call_ns=100, alter=scaled(change, call_ns=1.5)),
     }
@@ -132,14 +133,25 @@ def test_over_ten_days_only_real_changes_alert(test_rules):
             {},
             "costly-patch regressed on kernel 6.1.0-59-amd64. CPU time at equal load: +40% ({cpu_low:+.0%} to "
             "{cpu_high:+.0%}). System time at equal load: +40% ({system_low:+.0%} to {system_high:+.0%}). "
-            "Work at equal CPU time: {tps:+.0%} ({tps_low:+.0%} to {tps_high:+.0%}). This is provisional.",
+            "Work at equal CPU time: {tps:+.0%} ({tps_low:+.0%} to {tps_high:+.0%}). This is provisional. "
+            "Top cause: firewall (nft_do_chain) in sendto for postgresql.service, 4.0% of CPU time. "
+            "That is not a mitigation.",
         ),
         (
             "MitigationSystemTimeRose",
             "drifted",
             end,
             {},
-            "drifted: the last day's system time is 49% above that of a week before, after allowing for load.",
+            "drifted: the last day's system time is 49% above that of a week before, after allowing for load. "
+            "Top cause: firewall (nft_do_chain) in sendto for postgresql.service, 9.5% of CPU time. "
+            "That is not a mitigation.",
+        ),
+        (
+            "MitigationSystemTimeRose",
+            "unexplained",
+            end,
+            {},
+            "unexplained: the last day's system time is 49% above that of a week before, after allowing for load.",
         ),
         (
             "MitigationSyscallCostRose",

@@ -25,6 +25,7 @@ SYSTEM_CHART, CPU_CHART = (f"{signal} for the same work, day by day" for signal 
 SAVINGS = "What cheaper boot flags would save"
 VERDICT_LINE = "Change since the patch, with its 95% interval"
 PRICES = "Where the prices come from"
+CAUSES, ENTRIES = "What got dearer in the kernel", "By way into the kernel"
 # These scroll on some of the hosts.
 LONG_LISTS = {"Trouble", "Advice", "What changed", "Open flaws", SAVINGS}
 LONG_HOST = "postgres01.payments.production.frankfurt.example.internal:9100"
@@ -245,11 +246,20 @@ def test_a_regression_that_traffic_hides(show):
     probe, before, after, plain, *_ = panels["Probes, which explain the verdict and do not decide it"].rows[0].values()
     assert (probe, before, after, plain) == ("System call", "150 ns", "450 ns", "+200%")
 
+    # The hooks take 18% of the kernel's third of the busy time.
+    causes = [list(row.values()) for row in panels[CAUSES].rows]
+    assert [[area, *rest] for area, _, *rest in causes] == [
+        ["firewall", "No", "nft_do_chain", "sendto", "postgresql.service"],
+        ["audit", "No", "audit_filter_syscall", "recvfrom", "postgresql.service"],
+    ]
+    assert [numbers_in(size) for _, size, *_ in causes] == [approx([4] * 3, abs=0.2), approx([2] * 3, abs=0.2)]
+
 
 @pytest.mark.parametrize("name, verdict", [("db1", "Regression"), ("db2", "Unchanged")])
 def test_the_main_charts_show_what_the_verdict_says_whatever_traffic_did(show, name, verdict):
     panels, patched_at, change = show("patch", instance=name), START + HOSTS[name].patched_at, HOSTS[name].cost - 1
     assert panels["The last patch"].headline == verdict
+    assert (panels[CAUSES].rows == [{"Area": "No cause was found"}]) == (verdict == "Unchanged")
     assert [title for title, panel in panels.items() if panel.lines][:2] == [CPU_CHART, SYSTEM_CHART]
     for lines in (panels[SYSTEM_CHART].lines, panels[CPU_CHART].lines):
         assert (lines["This host"][patched_at - DAY], lines["This host"][END]) == approx((0, change), abs=0.02)
@@ -278,6 +288,7 @@ def test_a_new_patch_is_provisional(show):
     panels = show("patch", instance="db3")
     assert panels["The last patch"].words == ["Provisional: more data will come", "Regression"]
     assert len(panels["What changed"].rows) > 3
+    assert not panels[CAUSES].rows and panels[CAUSES].words[0].startswith("Not known")  # its symbols are hidden
 
 
 def test_an_unpatched_host_says_so_once(show):
@@ -394,6 +405,37 @@ def test_two_servers_of_one_kind_keep_their_own_figures(show):
     assert len(set(work.values())) == 3 and len(cpu_time) == 1 and cpu_time.items() <= work.items()
 
 
+def test_the_kernels_time_adds_up_by_entry_by_area_and_by_service(show):
+    panels = show("host", instance="db1")
+    entries = panels[ENTRIES].by("Entry")
+    assert [*entries][:2] == ["sendto", "Entering and leaving calls"] and [*entries][-1] == "All others"
+    assert sum(numbers_in(" ".join(panels[ENTRIES].column("Time")))) == approx(100 / 3, abs=0.6)
+    for row in entries.values():
+        part, low, high = numbers_in(row["Mitigations' part, estimated"])
+        assert low <= part <= high <= numbers_in(row["Time"])[0]
+    assert panels["By function"].rows[1] == {"Function": "nft_do_chain [nf_tables]", "Area": "firewall", "Time": "4%"}
+    for title in ("Kernel time by area", "Kernel time by service"):
+        assert sum(line[END] for line in panels[title].lines.values()) == approx(1 / 3, abs=0.005)
+
+
+def test_causes_that_lack_a_function_keep_their_own_figures(show_only):
+    host = 'job="db",instance="db1"'
+    causes = {
+        'since="patch",area="pti",is_mitigation="true"': 0.12,
+        'since="patch",area="memory",function="kfree",entry="page_fault",service="a",is_mitigation="unknown"': 0.02,
+        'since="drift",area="memory",function="kmalloc",is_mitigation="false"': 0.5,
+    }
+    series = {
+        f"mitigation_cause{end}_ratio{{{host},{labels}}}": factor * ratio
+        for labels, ratio in causes.items()
+        for end, factor in zip(ENDS, (1, 0.5, 2))
+    }
+    assert [list(row.values()) for row in show_only("patch", series, job="db", instance="db1")[CAUSES].rows] == [
+        ["pti", "12% (6% to 24%)", "Yes", UNKNOWN, UNKNOWN, UNKNOWN],
+        ["memory", "2% (1% to 4%)", "Not known", "kfree", "Page faults", "a"],
+    ]
+
+
 def test_a_failing_collector_comes_first(show):
     panels = show("host", instance="db8")
     assert panels["Trouble"].column("What is wrong") == ["The collector postgres is failing"]
@@ -414,6 +456,7 @@ def test_open_flaws_come_first_and_only_a_host_without_the_profiler_is_told_to_r
     assert states == 2 * ["Vulnerable"] + ["Partial", "Unknown"] + 2 * ["Mitigated"]
     assert panels["Trouble"].rows[0]["What is wrong"] == "Flaws that are open: 2"
     assert "Let the profiler run" in panels["Trouble"].column("What to do")
+    assert panels[ENTRIES].words == panels["By function"].words == ["Not known: the exporter's page says why"]
     assert any("PCID" in advice for advice in panels["Advice"].column("What would help"))
 
 
