@@ -16,6 +16,8 @@ struct PatchedFleet {
     double gone = HUGE_VAL;
     // This may change the system time and the user time further.
     std::function<void(double days, double load, double& system, double& user)> alter;
+    bool has_user_time = true;
+    std::optional<model::gate::HostCauses> causes;
   };
 
   std::vector<Member> members;
@@ -65,7 +67,7 @@ struct PatchedFleet {
       if (member.alter) member.alter(days, load, system, user);
       auto& interval = intervals.emplace_back(on(static_cast<double>(step) * 1800), base::Seconds{1800});
       interval.set(model::Series::system, system);
-      interval.set(model::Series::cpu, std::min(system + user, 100.0));
+      if (member.has_user_time) interval.set(model::Series::cpu, std::min(system + user, 100.0));
       if (has_load) interval.set(model::Series::tps, 1000 * load);
     }
     return intervals;
@@ -85,6 +87,7 @@ struct PatchedFleet {
     for (const auto& member : members) {
       auto& host = fleet.hosts.emplace_back();
       host = {"db" + std::to_string(99 + fleet.hosts.size()), is_grouped ? member.role : "", epochs_of(member)};
+      host.causes = member.causes;
       if (!member.role.empty()) host.labels["role"] = member.role;
     }
     model::gate::find_rollout(fleet, choice, on(until_day * day), usual_windows);
