@@ -93,16 +93,26 @@ Site site_of(const Leap& leap, const KernelProfile& after) {
   return site;
 }
 
+// The samples show only the time in the functions themselves. Those also slow other code, by taking its room in the
+// caches, and a partly idle host makes some of it up by sleeping less. The two allowances are from planted costs.
+Change size_of_leap(const Leap& leap, double busy) {
+  constexpr double errors_in_the_interval = 2;
+  constexpr double may_be_less_by = 0.3;
+  constexpr double may_be_more_by = 0.8;
+  const double value = leap.samples / busy;
+  const double noise = errors_in_the_interval * leap.error / std::abs(leap.samples);
+  const double least = value * (1 - std::hypot(noise, may_be_less_by));
+  const double most = std::min(value * (1 + std::hypot(noise, may_be_more_by)), 1.0);
+  return {value, std::min(least, most), std::max(least, most)};
+}
+
 KernelCause cause_of(const Leap& leap, const KernelProfile& after, const LevelChange& level) {
   constexpr std::size_t most_functions_told = 5;
-  constexpr double errors_in_the_interval = 2;
-  const double margin = errors_in_the_interval * leap.error;
   const auto role = role_of(leap.area);
-  KernelCause cause{
-      .area = std::string{base::name_of(leap.area)},
-      .size = {leap.samples / after.busy, (leap.samples - margin) / after.busy, (leap.samples + margin) / after.busy},
-      .is_mitigation = role == AreaRole::mitigation,
-      .site = site_of(leap, after)};
+  KernelCause cause{.area = std::string{base::name_of(leap.area)},
+                    .size = size_of_leap(leap, after.busy),
+                    .is_mitigation = role == AreaRole::mitigation,
+                    .site = site_of(leap, after)};
   // A mitigation slows some code more than other code, but hardly by enough to double its time.
   const bool may_be_slowed = level.has_other_mitigations != false && role != AreaRole::mitigation &&
                              (role == AreaRole::core || std::abs(leap.samples) < leap.sum.expected);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/kernel_time/call_chain.hpp"
 
 namespace model {
@@ -14,6 +15,15 @@ constexpr double errors_of_an_outlier = 3;
 constexpr double fewest_before_for_a_scale = 20;
 constexpr double fewest_after_for_a_scale = 5;
 constexpr double share_left_of_a_vanished_function = 0.25;
+
+// These wait for memory, for longer the more connections or files the workload has.
+constexpr auto searches_of_tables = std::to_array<std::string_view>(
+    {"inet_lookup", "inet6_lookup", "inet_check_established", "inet_hash_connect", "udp4_lib_lookup", "udp6_lib_lookup",
+     "__d_lookup", "filemap_get_entry", "filemap_get_read_batch"});
+
+bool searches_a_table(std::string_view function) {
+  return std::ranges::any_of(searches_of_tables, [&](auto name) { return base::contains(function, name); });
+}
 
 struct CountPair {
   Area area{};
@@ -156,7 +166,9 @@ void compare_site(const Site& site, const CountPairs& pairs, double scale_of_hos
       if (may_be_doubted) gains.doubtful[std::string{function}] += pair.after - scale_of_host * pair.before;
       continue;
     }
-    const double expected = std::clamp(pair.after, range->least * pair.before, range->most * pair.before);
+    const double expected = searches_a_table(function)
+                                ? pair.after
+                                : std::clamp(pair.after, range->least * pair.before, range->most * pair.before);
     const double gain = pair.after - expected;
     const double variance =
         pair.variance(gain < 0 ? range->least : range->most) + expected * expected * range->relative_variance;

@@ -10,7 +10,7 @@ constexpr double errors_of_a_leap = 4;
 constexpr double errors_of_a_member = 3;
 // As shares of the busy time. A change in the workload can move a core function a little, by taking another path.
 constexpr double least_leap_of_an_addition = 0.005;
-constexpr double least_leap_in_the_core = 0.01;
+constexpr double least_leap_in_the_core = 0.015;
 
 void settle(Leap& leap, const Gains& gains, bool is_whole_area) {
   for (const auto& [function, gain] : leap.functions) leap.sum += gain;

@@ -147,6 +147,10 @@ def is_sized(run):
     return is_named(run) and abs(run["causes"][0]["ratio"] - run["truth"]["cost"]) <= run["truth"]["cost"] / 4
 
 
+def is_in_interval(run):
+    return is_named(run) and run["causes"][0]["low"] <= run["truth"]["cost"] <= run["causes"][0]["high"]
+
+
 def is_false_alarm(run):
     return any(cause["ratio"] >= 0.01 for cause in run["causes"] or [])
 
@@ -167,6 +171,7 @@ def add_scores(table, cases, runs):
     add("Planted, and not timed outside 2 to 10%", planted, is_scored, lambda share: share > 0)
     add("Named first", scored, is_named, lambda share: share >= 0.9)
     add("And sized within a quarter", [run for run in scored if run["truth"]], is_sized, lambda share: share >= 0.9)
+    add("The interval holds", [run for run in scored if run["truth"]], is_in_interval, lambda share: share >= 0.9)
     add("Nothing planted, and 1% or more named", plain, is_false_alarm, lambda share: share <= 0.05)
     add("Nothing planted, and no answer", plain, lambda run: run["causes"] is None, lambda share: share <= 0.05)
 

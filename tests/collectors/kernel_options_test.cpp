@@ -1,7 +1,7 @@
 #include "collectors/kernel_options.hpp"
 
 #include "collectors/cpuinfo.hpp"
-#include "exporter/web/gzip.hpp"
+#include "formats/gzip.hpp"
 #include "support/catch.hpp"
 #include "support/random.hpp"
 #include "support/scratch.hpp"
@@ -51,7 +51,7 @@ TEST_CASE("the build is read from the first source that tells of it") {
   root.write("boot/config-6.1.0", "CONFIG_MITIGATION_MDS=y\n");
   root.write("proc/config.gz", "not packed");
   CHECK(options() == Built{{Option::mds, true}});
-  root.write("proc/config.gz", exporter::gzip("# CONFIG_KVM is not set\n"));
+  root.write("proc/config.gz", formats::gzip("# CONFIG_KVM is not set\n"));
   CHECK(options() == Built{{Option::kvm, false}});
 }
 

@@ -200,7 +200,7 @@ def test_format_3_keeps_the_hours_of_a_clock_that_was_set_back(run, state):
     assert run("history", "export").stdout == DOUBLED
 
 
-@pytest.mark.parametrize("version, export", [(1, 1), (2, 2), (3, 2)])
+@pytest.mark.parametrize("version, export", [(1, 1), (2, 2), (3, 2), (4, "2-profiled")])
 def test_each_format_is_read_whole_without_a_change_and_goes_on(serve, run, answer, state, version, export):
     state.mkdir(parents=True)
     stored = FORMATS / f"history-{version}.db"

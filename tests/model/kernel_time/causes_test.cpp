@@ -47,11 +47,13 @@ TEST_CASE_METHOD(ChangedKernel, "a new hook is named, sized and placed, whatever
   CHECK(causes.cheaper.empty());
 }
 
-TEST_CASE_METHOD(ChangedKernel, "more calls, more bytes, more sleeping and a firewall that stays are no causes") {
+TEST_CASE_METHOD(ChangedKernel, "more calls, bytes, connections or sleeping, and a firewall that stays are no causes") {
   const int seed = GENERATE(range(0, 40));
   CAPTURE(seed);
   Random random{seed};
   before.in("sendto", "nft_do_chain") = after.in("sendto", "nft_do_chain") = 4;
+  before.in("sendto", "__inet_lookup_established") = 0.1;
+  after.in("sendto", "__inet_lookup_established") = 0.5;
   for (const auto* function : {"_copy_from_iter", "_raw_spin_unlock_irqrestore", "try_to_wake_up"})
     after.in("sendto", function) *= random.between(0.2, 5);
   for (const auto* entry : {"sendto", "read", "syscall_boundary"}) after.multiply(entry, random.between(0.3, 3));
