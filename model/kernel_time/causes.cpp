@@ -147,8 +147,8 @@ std::optional<Seconds> wait_for_samples(const ProfileSum& before, const KernelPr
 }
 
 void compare_profiles(Causes& causes, const ProfileSum& before, const KernelProfile& after, bool is_settling) {
-  auto gains = gains_between(before.whole, after);
-  if (causes.level.has_other_clock) compare_clock_as_a_whole(gains, before.whole, after);
+  auto gains = causes.level.has_other_clock ? gains_across_clock_sources(before.whole, after)
+                                            : gains_between(before.whole, after);
   if (causes.level.has_other_build) cancel_cost_shifts(gains);
   for (const auto& [area, samples] : gains.not_compared) causes.not_compared += samples / after.busy;
 

@@ -173,8 +173,32 @@ void compare_site(const Site& site, const CountPairs& pairs, double scale_of_hos
     const double variance =
         pair.variance(gain < 0 ? range->least : range->most) + expected * expected * range->relative_variance;
     gains.by_function[std::string{function}] += {pair.area, gain, expected, variance, {{site, gain}}};
-    if (may_be_doubted) gains.doubtful[std::string{function}] += expected - range->of_call * pair.before;
+    const double doubtful = expected - range->of_call * pair.before;
+    if (may_be_doubted) gains.doubtful[std::string{function}] += doubtful;
+    if (searches_a_table(function)) gains.in_searches[pair.area] += doubtful;
   }
+}
+
+// Takes the time that goes with the clock source out of the profile.
+std::map<Site, SampleCounts> take_clock_time(KernelProfile& profile) {
+  std::map<Site, SampleCounts> taken;
+  for (auto& [site, counts] : profile.sites) {
+    const bool is_clock_call = site.entry == "clock_gettime" || site.entry == "gettimeofday" || site.entry == "time";
+    for (auto one = counts.begin(); one != counts.end();) {
+      const auto& [function, count] = *one;
+      const bool is_of_clock = area_of(function) == Area::clock;
+      const bool reads_hardware =
+          is_of_clock && (base::contains(function, "read") || base::contains(function, "_clock"));
+      if (!is_clock_call && !reads_hardware) {
+        ++one;
+        continue;
+      }
+      taken[site][is_of_clock ? function : rest_of(Area::clock)] += count;
+      profile.busy = std::max(profile.busy - count, 1.0);
+      one = counts.erase(one);
+    }
+  }
+  return taken;
 }
 
 }  // namespace
@@ -194,6 +218,27 @@ Gains gains_between(const KernelProfile& before, const KernelProfile& after) {
   Gains gains;
   for (const auto& [site, pairs] : pairs_by_site(before, after))
     compare_site(site, pairs, after.busy / before.busy, gains);
+  return gains;
+}
+
+Gains gains_across_clock_sources(KernelProfile before, KernelProfile after) {
+  const auto earlier = take_clock_time(before);
+  const auto later = take_clock_time(after);
+  auto gains = gains_between(before, after);
+  // What is left of the area does the same sums with any source.
+  std::erase_if(gains.by_function, [](const auto& one) { return one.second.area == Area::clock; });
+  gains.not_compared.erase(Area::clock);
+  for (const auto& [site, counts] : later) {
+    for (const auto& [function, count] : counts)
+      gains.by_function[function] += {Area::clock, count, 0, count, {{site, count}}};
+  }
+  const double scale = after.busy / before.busy;
+  for (const auto& [site, counts] : earlier) {
+    for (const auto& [function, count] : counts) {
+      const double expected = scale * count;
+      gains.by_function[function] += {Area::clock, -expected, expected, scale * expected, {{site, -expected}}};
+    }
+  }
   return gains;
 }
 

@@ -10,7 +10,7 @@ constexpr double errors_of_a_leap = 4;
 constexpr double errors_of_a_member = 3;
 // As shares of the busy time. A change in the workload can move a core function a little, by taking another path.
 constexpr double least_leap_of_an_addition = 0.005;
-constexpr double least_leap_in_the_core = 0.015;
+constexpr double least_leap_in_the_core = 0.01;
 
 void settle(Leap& leap, const Gains& gains, bool is_whole_area) {
   for (const auto& [function, gain] : leap.functions) leap.sum += gain;
@@ -47,32 +47,6 @@ std::vector<Leap> leaps_in(const Gains& gains, double busy, bool with_whole_cloc
     if (leap.is_clear() && std::abs(leap.samples) >= least * busy) leaps.push_back(std::move(leap));
   }
   return leaps;
-}
-
-void compare_clock_as_a_whole(Gains& gains, const KernelProfile& before, const KernelProfile& after) {
-  std::erase_if(gains.by_function, [](const auto& one) { return one.second.area == Area::clock; });
-  std::erase_if(gains.doubtful, [](const auto& one) { return area_of(one.first) == Area::clock; });
-  gains.not_compared.erase(Area::clock);
-  const auto each_count = [](const KernelProfile& profile, const auto& visit) {
-    for (const auto& [site, counts] : profile.sites) {
-      for (const auto& [function, count] : counts) {
-        if (area_of(function) == Area::clock) visit(site, function, count);
-      }
-    }
-  };
-  const auto other_time = [&](const KernelProfile& profile) {
-    double rest = profile.busy;
-    each_count(profile, [&](const auto& /*site*/, const auto& /*function*/, double count) { rest -= count; });
-    return std::max(rest, 1.0);
-  };
-  const double scale = other_time(after) / other_time(before);
-  each_count(after, [&](const Site& site, const std::string& function, double count) {
-    gains.by_function[function] += {Area::clock, count, 0, count, {{site, count}}};
-  });
-  each_count(before, [&](const Site& site, const std::string& function, double count) {
-    const double expected = scale * count;
-    gains.by_function[function] += {Area::clock, -expected, expected, scale * expected, {{site, -expected}}};
-  });
 }
 
 }  // namespace model

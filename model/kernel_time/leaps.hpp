@@ -20,8 +20,4 @@ struct Leap {
 // Those that are clear, and large enough to tell of among so many busy samples.
 std::vector<Leap> leaps_in(const Gains& gains, double busy, bool with_whole_clock);
 
-// A slow clock source turns reading the time into a system call that the earlier profile does not have. So after a
-// change of source, the clock's functions are held against all other busy time.
-void compare_clock_as_a_whole(Gains& gains, const KernelProfile& before, const KernelProfile& after);
-
 }  // namespace model

@@ -1,11 +1,13 @@
 #include "model/kernel_time/suspects.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace model {
 namespace {
 
 constexpr double least_suspect = 0.02;  // of the busy time
+constexpr double least_change_in_searches = 0.003;
 
 Suspect suspect_of(Area area, const SampleCounts& gains, double busy) {
   Suspect suspect{area, "", sum_of_counts(gains) / busy};
@@ -33,14 +35,18 @@ std::vector<Suspect> take_suspects(const Gains& gains, std::vector<Leap>& leaps,
   const auto has_storage_grown = [](const Leap& leap) { return leap.samples > 0 && is_of_storage(leap.area); };
   const bool may_be_cold = is_settling && (std::ranges::any_of(leaps, has_storage_grown) ||
                                            by_area.contains(Area::files) || by_area.contains(Area::disks));
-  const auto is_of_cold_caches = [&](const Leap& leap) {
-    return may_be_cold && leap.samples > 0 && (is_of_storage(leap.area) || leap.area == Area::memory);
+  const auto is_of_caches = [&](const Leap& leap) {
+    if (may_be_cold && leap.samples > 0 && (is_of_storage(leap.area) || leap.area == Area::memory)) return true;
+    // Where finding a socket or a file waits longer for memory, so do the functions that first touch it.
+    const auto searches = gains.in_searches.find(leap.area);
+    return searches != gains.in_searches.end() && role_of(leap.area) == AreaRole::core &&
+           std::copysign(1.0, leap.samples) * searches->second > least_change_in_searches * busy;
   };
   for (const auto& leap : leaps) {
-    if (!is_of_cold_caches(leap)) continue;
+    if (leap.samples < 0 || !is_of_caches(leap)) continue;
     for (const auto& [function, gain] : leap.functions) by_area[leap.area][function] += gain.samples;
   }
-  std::erase_if(leaps, is_of_cold_caches);
+  std::erase_if(leaps, is_of_caches);
 
   std::vector<Suspect> suspects;
   suspects.reserve(by_area.size());

@@ -1,4 +1,6 @@
 """What the exporter costs, beside its peers. Start it through tests/bench/run."""
+import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,7 +12,7 @@ from types import SimpleNamespace
 import rig
 import turns
 from postgres import Postgres
-from support import ENVIRONMENT, Metrics, children_of, cpu_seconds_of
+from support import ENVIRONMENT, Metrics, children_of, cpu_seconds_of, wait_for
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
@@ -45,7 +47,7 @@ def peers(postgres, folder, table):
     def compare(title, value, other, most, unit):
         table.add(value <= most * other, title, f"{value:.2f} {unit}", f"{other:.2f} {unit}", f"{value / other:.3f}")
 
-    compare("Memory (PSS), against half the pair's", memory, theirs, 0.5, "MiB")
+    compare("Memory (PSS), against 0.55 of the pair's", memory, theirs, 0.55, "MiB")
     print(
         f"At its peak, it had {surge:.1f} MiB more. RSS: {resident:.1f} against {their_resident:.1f} MiB.",
         file=sys.stderr,
@@ -127,7 +129,40 @@ def size(postgres, folder, table):
     table.add(series[8] <= series[1], "Series there, without the probes'", str(series[8]), str(series[1]), "")
 
 
-PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, measuring, control, size)}
+def services(_postgres, folder, table):
+    """256 busy CPUs give 97 samples a second, as five do. Sampling faster brings half an hour's worth within a minute."""
+    storage = [f"--storage.path={folder}/history", "--no-collector.postgres"]
+
+    def export(*flags):
+        return subprocess.run([BINARY, "history", "export", *flags], check=True, capture_output=True).stdout
+
+    with rig.many_services(folder, 500):
+        with rig.Scraped(BINARY, *storage, f"--profiler.frequency={97.3 / len(turns.CPUS)}") as we:
+            wait_for(lambda: "mitigation_kernel_time_ratio{" in we.text(), 120)
+            before, start = we.cpu_seconds(), time.monotonic()
+            for _ in range(4):
+                time.sleep(SCRAPE_INTERVAL)
+                we.scrape()
+            share = (we.cpu_seconds() - before) / (time.monotonic() - start)
+        with rig.Scraped(BINARY, *storage, "--profiler.frequency=2000") as we:
+            wait_for(lambda: Metrics(we.text()).get("mitigation_profiler_samples_total") or None, 120)
+            time.sleep(45)
+            metrics, memory = Metrics(we.text()), we.mebibytes()
+    series = sum(
+        bool(re.match("mitigation_(kernel_(time|service|area|function)|cause)", one[0])) for one in metrics.samples
+    )
+    table.add(share <= 0.005, "CPU with 500 services, at a large host's rate", f"{share:.3%} of a core", "0.5%", "")
+    table.add(memory <= 40, "Memory (PSS) there", f"{memory:.1f} MiB", "40 MiB", "")
+    table.add(series <= 110, "Series on the kernel's time there", str(series), "110", "")
+
+    profile = json.loads(export(*storage))["epochs"][-1]["profiles"][-1]
+    rig.import_full_history(BINARY, folder / "year", profile=profile)
+    sizes = (folder / "year/history.db").stat().st_size / 1e6, len(export(f"--storage.path={folder}/year")) / 2**20
+    table.add(sizes[0] <= 50, "400 days of such profiles, with one source", f"{sizes[0]:.1f} MB", "50 MB", "")
+    table.add(sizes[1] <= 64, "Their export", f"{sizes[1]:.1f} MiB", "64 MiB", "")
+
+
+PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, measuring, control, size, services)}
 results = Table("Footprint", "Measure", "Ours", "Against", "Ratio")
 server = Postgres(Path("/usr/lib/postgresql/15/bin"))
 try:

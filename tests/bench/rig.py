@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -14,13 +15,27 @@ from simulation import DAY, PATCHED_AT, simulate, to_export
 from support import ENVIRONMENT, ROOT, children_of, cpu_seconds_of, free_port, program, wait_for
 
 
-def import_full_history(binary, folder, patched_at=PATCHED_AT, facts=None):
+def add_profiles(history, profile=None):
+    """As the store leaves them: every ten minutes for 12 hours, hourly for three days, and then every six hours."""
+    recorded = json.loads((ROOT / "tests/formats/history-2-profiled.json").read_text())["epochs"][-1]["profiles"][0]
+    end = sum(history["epochs"][-1]["intervals"][-1][:2])
+    for epoch in history["epochs"]:
+        epoch["profiles"], seconds = [], 0
+        for number, (start, length, *_) in enumerate(epoch["intervals"], 1):
+            seconds += length
+            if seconds >= (600 if end - start < DAY / 2 else 3600 if end - start < 3 * DAY else DAY / 4):
+                epoch["profiles"].append({**(profile or recorded), "interval": number, "seconds": seconds})
+                seconds = 0
+
+
+def import_full_history(binary, folder, patched_at=PATCHED_AT, facts=None, profile=None):
     """400 days of every series, as the store leaves them: the newest week in minutes, and the rest in half hours."""
     older = simulate(days_before=386, days_after=7, patched_at=patched_at)
     newest = ({**row, "step": 60} for row in simulate(step=60, days_before=-7, days_after=14, patched_at=patched_at))
     columns = json.loads((ROOT / "tests/formats/history-1.json").read_text())["columns"]
     history = json.loads(to_export(chain(older, newest), 1800, columns))
     history["epochs"][-1]["facts"].update(facts or {})
+    add_profiles(history, profile)
     command = [binary, "history", "import", "-", f"--storage.path={folder}"]
     subprocess.run(command, input=json.dumps(history).encode(), check=True, capture_output=True)
 
@@ -121,3 +136,24 @@ def list_databases(postgres, count):
         f"'oid', 100000 + n, 'datname', 'tenant' || n))).* FROM pg_database one, generate_series(1, {count}) n "
         "WHERE datname = 'shop'",
     )
+
+
+@contextmanager
+def many_services(folder, count):
+    """Programs of as many names, which keep every CPU busy with many kinds of system call."""
+    jobs = [
+        ["dd", "if=/dev/zero", "of=/dev/null", "bs=1"],
+        ["bash", "-c", "while :; do echo /usr/*/* >/dev/null; done"],
+        ["bash", "-c", "while :; do read -r _ </proc/self/stat; done"],
+        ["bash", "-c", f"while :; do echo >{folder}/$$; (:); done"],
+    ]
+    with ExitStack() as stack:
+        for number in range(count):
+            name, *arguments = jobs[number % len(jobs)]
+            (folder / f"service{number}").symlink_to(program(name))
+            # At the lowest priority they leave the exporter its turn, as a host with many CPUs would.
+            process = stack.enter_context(
+                subprocess.Popen(["chrt", "--idle", "0", folder / f"service{number}", *arguments])
+            )
+            stack.callback(process.kill)
+        yield

@@ -52,7 +52,7 @@ TEST_CASE("older profiles are added together within their epoch, and still show 
   CHECK(summary.drift->dearer[0].area == "audit");
 
   SQLite::Database{(folder.path() / "history.db").string(), SQLite::OPEN_READWRITE}.exec(
-      "UPDATE kernel_profiles SET profile = substr(profile, 2)");
+      "UPDATE kernel_profiles SET profile = substr(profile, 2) WHERE interval <= 96");
   CHECK(exporter::summary_from(store, {}, usual_windows).last_patch->causes->why_unknown == model::NoCauses::damaged);
   CHECK(exporter::parse_archive(exporter::to_archive(store.read())).at(0).intervals.size() == old.intervals.size());
 }

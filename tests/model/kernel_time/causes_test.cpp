@@ -121,7 +121,7 @@ TEST_CASE_METHOD(ChangedKernel, "a container with a new ID is still compared, an
 
 TEST_CASE_METHOD(ChangedKernel, "a slow clock is named, although its system call is new") {
   level.has_other_clock = true;
-  after.in("clock_gettime", "read_hpet") = 25;
+  after.in("clock_gettime", GENERATE("read_hpet", "__x64_sys_clock_gettime")) = 25;
   const auto cause = find().dearer.at(0);
   CHECK(cause.area == "clock");
   CHECK(cause.size.value == Approx(0.2).epsilon(0.15));
@@ -183,6 +183,12 @@ TEST_CASE_METHOD(ChangedKernel, "nothing is said to have got dearer only where t
   SECTION("caches that still fill") {
     is_settling = true;
     after.in("read", "filemap_get_pages") = 1.5;
+    CHECK(find().why_unknown == model::NoCauses::suspects);
+  }
+  SECTION("more connections than the CPU's caches hold") {
+    before.in("sendto", "__inet_lookup_established") = 0.5;
+    after.in("sendto", "__inet_lookup_established") = 1.5;
+    after.in("sendto", "sock_def_readable") = 1.5;
     CHECK(find().why_unknown == model::NoCauses::suspects);
   }
   SECTION("a new flaw's mitigation") {
