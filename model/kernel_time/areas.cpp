@@ -57,6 +57,7 @@ const auto area_prefixes = std::to_array<std::pair<Area, std::string_view>>({
     {Area::file_watching, "fsnotify inotify fanotify"},
     {Area::tracing, "trace_ traceiter perf_trace perf_tp perf_syscall ftrace kprobe kretprobe uprobe bpf_trace_run"},
     {Area::bpf, "bpf_prog_ bpf_trampoline cgroup_bpf_run"},
+    {Area::other, "bpf_prog_run"},  // It also runs the filters of sockets.
     {Area::pti, "pti_"},
     {Area::verw, "mds_clear x86_clear_cpu_buffers x86_verw"},
     {Area::retpoline, "x86_indirect_thunk x86_indirect_call_thunk x86_indirect_jump_thunk x86_retpoline"},

@@ -14,6 +14,7 @@ constexpr double wander_of_a_function = 0.15;  // its standard deviation, as a s
 constexpr double errors_of_an_outlier = 3;
 constexpr double fewest_before_for_a_scale = 20;
 constexpr double fewest_after_for_a_scale = 5;
+constexpr double most_of_the_rest_in_one_function = 0.1;
 constexpr double share_left_of_a_vanished_function = 0.25;
 
 // These wait for memory, for longer the more connections or files the workload has.
@@ -25,17 +26,37 @@ bool searches_a_table(std::string_view function) {
   return std::ranges::any_of(searches_of_tables, [&](auto name) { return base::contains(function, name); });
 }
 
+// The workload decides how many pages it takes and how large they are, and so how much there is to clear.
+constexpr auto page_allocator = std::to_array<std::string_view>(
+    {"alloc_pages", "alloc_frozen", "get_page_from", "rmqueue", "prep_new_page", "prep_compound", "post_alloc_hook",
+     "kernel_init_pages", "clear_huge_page", "folio_zero", "free_frozen", "free_unref", "free_pages", "free_pcp",
+     "free_tail_page", "free_one_page"});
+
+bool handles_pages(std::string_view function) {
+  // The slab allocator has a post_alloc_hook too.
+  return !base::contains(function, "slab") &&
+         std::ranges::any_of(page_allocator, [&](auto name) { return base::contains(function, name); });
+}
+
 struct CountPair {
   Area area{};
   double before = 0;
   double after = 0;
+  bool is_rest = false;
+  // A profile counts its smallest functions together, so this much of each side may lie in the area's rest.
+  double hidden_before = 0;
+  double hidden_after = 0;
 
+  // The count nearest to the later one that scales in this range can explain.
+  [[nodiscard]] double expected(double least, double most) const {
+    return std::clamp(after, least * before - hidden_after, most * (before + hidden_before));
+  }
   // Of `after - scale * before`. The second term is the binomial one, which holds where nothing changed.
   [[nodiscard]] double variance(double scale) const {
     return std::max(after + scale * scale * before, scale * (after + before));
   }
   [[nodiscard]] double errors_out(double scale) const {
-    return std::abs(after - scale * before) /
+    return std::abs(after - expected(scale, scale)) /
            std::sqrt(variance(scale) + std::pow(wander_of_a_function * scale * before, 2));
   }
 };
@@ -52,7 +73,7 @@ double weighted_median_ratio(const std::vector<CountPair>& pairs) {
   std::vector<std::pair<double, double>> ratios;
   double left = 0;
   for (const auto& pair : pairs) {
-    if (pair.before == 0 || pair.after == 0) continue;
+    if (pair.before == 0 || pair.after == 0 || pair.is_rest) continue;
     const double weight = 1 / (1 / pair.before + 1 / pair.after + std::pow(wander_of_a_function, 2));
     ratios.emplace_back(pair.after / pair.before, weight);
     left += weight / 2;
@@ -72,7 +93,7 @@ std::optional<Scale> scale_among(const std::vector<CountPair>& pairs) {
   for (int turn = 0; turn < refinements; ++turn) {
     CountPair sum;
     for (const auto& pair : pairs) {
-      if (!(pair.errors_out(scale.value) < errors_of_an_outlier)) continue;
+      if (!pair.is_rest && !(pair.errors_out(scale.value) < errors_of_an_outlier)) continue;
       sum.before += pair.before;
       sum.after += pair.after;
     }
@@ -97,7 +118,14 @@ std::map<Site, CountPairs> pairs_by_site(const KernelProfile& before, const Kern
     }
   }
   for (auto& [site, pairs] : sites) {
-    for (auto& [function, pair] : pairs) pair.area = area_of(function);
+    for (auto& [function, pair] : pairs) {
+      pair.area = area_of(function);
+      pair.is_rest = is_rest_of_an_area(function);
+      const auto rest = pairs.find(rest_of(pair.area));
+      if (pair.is_rest || rest == pairs.end() || role_of(pair.area) != AreaRole::core) continue;
+      pair.hidden_before = most_of_the_rest_in_one_function * rest->second.before;
+      pair.hidden_after = most_of_the_rest_in_one_function * rest->second.after;
+    }
   }
   return sites;
 }
@@ -107,21 +135,30 @@ class SiteScales {
  public:
   SiteScales(const Site& site, const CountPairs& pairs) {
     if (site.entry == entry_name::unknown || site.entry == entry_name::other) return;
+    CountPair copying;
     std::vector<CountPair> steady;
     std::map<Area, std::vector<CountPair>> by_area;
     for (const auto& [function, pair] : pairs) {
-      if (role_of(pair.area) != AreaRole::core || is_rest_of_an_area(function)) continue;
+      if (pair.area == Area::copying) {
+        copying.before += pair.before;
+        copying.after += pair.after;
+      }
+      if (role_of(pair.area) != AreaRole::core) continue;
       // How often a call sleeps or wakes another follows the load.
       if (pair.area != Area::scheduler) steady.push_back(pair);
       by_area[pair.area].push_back(pair);
     }
     of_call_ = scale_among(steady);
+    has_other_sizes_ = of_call_ && copying.errors_out(of_call_->value) > errors_of_an_outlier;
     for (const auto& [area, some] : by_area) {
       if (const auto scale = scale_among(some)) of_area_[area] = *scale;
     }
   }
 
   [[nodiscard]] std::optional<Scale> of_call() const { return of_call_; }
+
+  // Calls that copy more or fewer bytes than they did also take other paths.
+  [[nodiscard]] bool has_other_sizes() const { return has_other_sizes_; }
 
   struct Range {
     double of_call = 0;
@@ -150,6 +187,7 @@ class SiteScales {
 
  private:
   std::optional<Scale> of_call_;
+  bool has_other_sizes_ = false;
   std::map<Area, Scale> of_area_;
 };
 
@@ -166,9 +204,9 @@ void compare_site(const Site& site, const CountPairs& pairs, double scale_of_hos
       if (may_be_doubted) gains.doubtful[std::string{function}] += pair.after - scale_of_host * pair.before;
       continue;
     }
-    const double expected = searches_a_table(function)
-                                ? pair.after
-                                : std::clamp(pair.after, range->least * pair.before, range->most * pair.before);
+    const bool follows_workload = role_of(pair.area) == AreaRole::core &&
+                                  (scales.has_other_sizes() || searches_a_table(function) || handles_pages(function));
+    const double expected = follows_workload ? pair.after : pair.expected(range->least, range->most);
     const double gain = pair.after - expected;
     const double variance =
         pair.variance(gain < 0 ? range->least : range->most) + expected * expected * range->relative_variance;

@@ -11,6 +11,7 @@ constexpr double errors_of_a_member = 3;
 // As shares of the busy time. A change in the workload can move a core function a little, by taking another path.
 constexpr double least_leap_of_an_addition = 0.005;
 constexpr double least_leap_in_the_core = 0.01;
+constexpr double least_gain_of_a_member = 0.003;
 
 void settle(Leap& leap, const Gains& gains, bool is_whole_area) {
   for (const auto& [function, gain] : leap.functions) leap.sum += gain;
@@ -34,7 +35,9 @@ std::vector<Leap> leaps_in(const Gains& gains, double busy, bool with_whole_cloc
   };
   std::map<std::pair<Area, bool>, Leap> by_area_and_way;
   for (const auto& [function, gain] : gains.by_function) {
-    const bool stands_out = std::abs(gain.samples) > errors_of_a_member * gain.error() && !is_rest_of_an_area(function);
+    const bool stands_out =
+        std::abs(gain.samples) > std::max(errors_of_a_member * gain.error(), least_gain_of_a_member * busy) &&
+        !is_rest_of_an_area(function);
     if (!is_whole(gain.area) && !stands_out) continue;
     auto& leap = by_area_and_way[{gain.area, is_whole(gain.area) || gain.samples > 0}];
     leap.area = gain.area;

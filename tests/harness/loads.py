@@ -1,8 +1,8 @@
-"""PostgreSQL, Redis and nginx, each on one CPU with its client, under a load that a seed chooses."""
+"""PostgreSQL, Redis, nginx and HAProxy, each on one CPU with its client, under a load that a seed chooses."""
 import subprocess
 
 from postgres import PASSWORD, Postgres
-from servers import Nginx, Redis
+from servers import Nginx, Redis, WebServer
 from support import ENVIRONMENT, children_of, postgres_programs, program, wait_for
 
 
@@ -123,19 +123,20 @@ class FileServer(Nginx):
 
 class NginxSite(Site):
     calls_per_packet = 2
+    server_type = FileServer
 
-    @staticmethod
-    def draw(random):
+    @classmethod
+    def draw(cls, random):
         pause = random.choice([0, 0, 1])
         return {
-            "bytes": random.choice(FileServer.SIZES),
+            "bytes": random.choice(cls.server_type.SIZES),
             "keep_alive": random.choice([True, False]),
             "clients": random.choice([32, 48] if pause else [1, 4, 16, 50]),
             "pause_ms": pause,
         }
 
     def make_server(self):
-        return FileServer()
+        return self.server_type()
 
     def client_command(self, mix):
         script = self.server.folder / "load.lua"
@@ -145,4 +146,25 @@ class NginxSite(Site):
         return [program("wrk"), *options, f"http://127.0.0.1:{self.server.port}/{mix['bytes']}"]
 
 
-SITES = {"postgres": PostgresSite, "redis": RedisSite, "nginx": NginxSite}
+class AnsweringProxy(WebServer):
+    SIZES = [100, 4000, 30000, 60000]
+
+    def prepare(self):
+        lines = ["global", "nbthread 1", "tune.bufsize 65536", "defaults", "mode http", "timeout client 9s"]
+        lines += ["frontend site", f"bind 127.0.0.1:{self.port}"]
+        for size in self.SIZES:
+            (self.folder / str(size)).write_bytes(b"x" * size)
+            lines += [f"http-request return content-type text/plain file {size} if {{ path /{size} }}"]
+        (self.folder / "haproxy.cfg").write_text(
+            "\n".join([*lines, "http-request return content-type text/plain string up\n"])
+        )
+
+    def command(self):
+        return [program("haproxy"), "-db", "-f", "haproxy.cfg"]
+
+
+class HaproxySite(NginxSite):
+    server_type = AnsweringProxy
+
+
+SITES = {"postgres": PostgresSite, "redis": RedisSite, "nginx": NginxSite, "haproxy": HaproxySite}

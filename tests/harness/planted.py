@@ -126,6 +126,19 @@ class TcFilters(Plant):
         configure("tc", "filter", "del", "dev", "lo", "egress")
 
 
+class TcPrograms(Plant):
+    """Classic BPF, which the kernel compiles to code with no symbol. Each looks for UDP, of which there is none."""
+
+    area, base_ns, unit_ns = "traffic_control", 60, 40
+
+    def add(self):
+        rule = 'filter add dev lo ingress prio {} bpf bytecode "4,48 0 0 23,21 0 1 17,6 0 0 1,6 0 0 0" classid 1:1'
+        configure("tc", "-batch", "-", lines=map(rule.format, self.ports))
+
+    def remove(self):
+        configure("tc", "filter", "del", "dev", "lo", "ingress")
+
+
 class PacketTaps(Plant):
     """Each is like a tcpdump that waits for UDP, of which there is none."""
 
@@ -191,5 +204,6 @@ PLANTS = {
     "tc": TcFilters,
     "seccomp": Seccomp,
     "capture": PacketTaps,
+    "programs": TcPrograms,
     "ipsec": IpsecPolicies,
 }

@@ -89,6 +89,19 @@ TEST_CASE_METHOD(ChangedKernel, "a leap of a call's largest function is not take
   CHECK(find().cheaper.empty());
 }
 
+TEST_CASE_METHOD(ChangedKernel, "larger replies, more pages, and functions that were counted together are no causes") {
+  SECTION("larger replies") {
+    after.in("sendto", "_copy_from_iter") = 5;
+    after.in("sendto", "tcp_sendmsg_locked") = 8;
+  }
+  SECTION("more pages") { after.in("sendto", "post_alloc_hook") = 3; }
+  SECTION("counted together") {
+    before.in("sendto", "[network]") = 6;
+    for (int small = 0; small < 12; ++small) after.in("sendto", ("tcp_" + std::to_string(small)).c_str()) = 0.5;
+  }
+  CHECK(find().dearer.empty());
+}
+
 TEST_CASE_METHOD(ChangedKernel, "a driver that grows with the packets among the interrupts is no cause") {
   for (const auto& [work, packets] : {std::pair{&before, 1.0}, std::pair{&after, 4.0}}) {
     work->sites[{"kernel", "interrupt"}] = {

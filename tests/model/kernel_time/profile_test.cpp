@@ -24,6 +24,7 @@ TEST_CASE("a call chain gives its entry, and the function that pays") {
       {"shrink_node,kswapd,kthread,ret_from_fork", "kernel_thread", "shrink_node"},
       {"_raw_spin_lock,futex_wake,__x64_sys_futex", "futex", "futex_wake"},
       {"tcp_sendmsg,bpf_trampoline,ksys_write", "write", "tcp_sendmsg"},
+      {"[no symbol],bpf_prog_run_clear_cb,packet_rcv,ksys_write", "write", "packet_rcv"},
       {"memcpy", "unknown", "memcpy"},
   }));
   CAPTURE(names);
