@@ -130,7 +130,7 @@ def size(postgres, folder, table):
 
 
 def services(_postgres, folder, table):
-    """256 busy CPUs give 97 samples a second, as five do. Sampling faster brings half an hour's worth within a minute."""
+    """256 busy CPUs give 97 samples a second, as five do. Sampling faster gives half an hour's worth sooner."""
     storage = [f"--storage.path={folder}/history", "--no-collector.postgres"]
 
     def export(*flags):

@@ -83,6 +83,8 @@ def test_serving_keeps_to_100_samples_a_second_and_publishes_a_consistent_overhe
 @pytest.mark.usefixtures("privilege", "load")
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=lambda blow: blow.name)
 def test_the_estimate_outlives_the_helpers_and_they_come_back(serve, busy_host, blow):
+    procfs = next(flag.partition("=")[2] for flag in busy_host.flags if flag.startswith("--path.procfs"))
+    Path(procfs, "kallsyms").symlink_to("/proc/kallsyms")
     exporter = serve("--probe.budget=0.005", *busy_host.flags)
     before = exporter.until(profiling)
     helpers = [child_named(exporter.process.pid, name) for name in ("mitigation_prof", "mitigation_peer")]
@@ -96,6 +98,8 @@ def test_the_estimate_outlives_the_helpers_and_they_come_back(serve, busy_host, 
     assert after.get("mitigation_profiler_cpu_seconds_total") > before.get("mitigation_profiler_cpu_seconds_total")
     exporter.until(lambda metrics: metrics.get("mitigation_probe_up", probe="context_switch") == 1)
     assert not any(Path(f"/proc/{pid}").exists() for pid in helpers)  # not even as zombies
+    # The new profiler can no longer open the list of symbols, and must have inherited it.
+    exporter.until(lambda metrics: metrics.by("mitigation_kernel_function_ratio", "function"))
     assert_only_the_profiler_is_privileged(exporter)
 
 

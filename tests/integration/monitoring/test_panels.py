@@ -252,7 +252,10 @@ def test_a_regression_that_traffic_hides(show):
         ["firewall", "No", "nft_do_chain", "sendto", "postgresql.service"],
         ["audit", "No", "audit_filter_syscall", "recvfrom", "postgresql.service"],
     ]
-    assert [numbers_in(size) for _, size, *_ in causes] == [approx([4] * 3, abs=0.2), approx([2] * 3, abs=0.2)]
+    assert [numbers_in(size) for _, size, *_ in causes] == [
+        approx([4, 2.8, 7.2], abs=0.2),
+        approx([2, 1.4, 3.6], abs=0.2),
+    ]
 
 
 @pytest.mark.parametrize("name, verdict", [("db1", "Regression"), ("db2", "Unchanged")])

@@ -13,7 +13,7 @@ def status_of(exporter):
 
 def test_it_is_what_check_prints_and_has_no_patch_before_there_is_one(serve, answer):
     status, checked = status_of(serve("--no-probes")), answer("check", "--duration=0s")
-    assert status.pop("patch") is None
+    assert status.pop("patch") is None and status.pop("drift_causes") is None
     assert status.keys() == checked.keys()
     for field in ("kernel", "cpu", "vulnerabilities", "mechanisms"):
         assert status[field] == checked[field]
