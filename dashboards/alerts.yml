@@ -134,7 +134,8 @@ groups:
             to {{ printf "%+.0f%%" .Value }}){{ end }}.
             {{- end }}
             {{- if printf "mitigation_patch_provisional{%s} == 1" $host | query }} This is provisional.{{ end }}
-            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='patch'}[15m]))" $host | query }}
+            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='patch'}[15m]))"
+            $host | query }}
             Top cause: {{ .Labels.area }}{{ with .Labels.function }} ({{ . }}){{ end }}
             {{- with .Labels.entry }} in {{ . }}{{ end }}{{ with .Labels.service }} for {{ . }}{{ end }},
             {{ printf "%.1f%%" .Value }} of CPU time.
@@ -259,7 +260,8 @@ groups:
             {{ $host := printf "cluster=%q,job=%q,instance=%q" $labels.cluster $labels.job $labels.instance -}}
             {{ $labels.instance }}: the last day's system time is {{ printf "%.0f%%" $value }} above that of a week
             before, after allowing for load.
-            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='drift'}[15m]))" $host | query }}
+            {{- range printf "topk(1, 100 * last_over_time(mitigation_cause_ratio{%s,since='drift'}[15m]))"
+            $host | query }}
             Top cause: {{ .Labels.area }}{{ with .Labels.function }} ({{ . }}){{ end }}
             {{- with .Labels.entry }} in {{ . }}{{ end }}{{ with .Labels.service }} for {{ . }}{{ end }},
             {{ printf "%.1f%%" .Value }} of CPU time.
