@@ -118,9 +118,10 @@ std::string why_no_breakdown(const std::optional<Profile>& profile) {
   if (!profile) return "the profiler is switched off";
   if (profile->outcome.health != base::Health::up) return "the profiler is not running: " + profile->outcome.cause;
   if (profile->is_starting()) return "the profiler is still starting";
-  if (!profile->names_functions)
+  if (!profile->names_functions) {
     return "the kernel's symbols are hidden: the profiler needs CAP_SYSLOG as it starts, and kernel.kptr_restrict "
            "under 2";
+  }
   return "the profiler has too few samples of busy CPUs";
 }
 

@@ -62,9 +62,10 @@ std::string cause_sentences(const model::KernelCause& cause) {
 }
 
 std::string why_no_causes_sentences(const std::optional<model::Causes>& causes) {
-  if (!causes)
+  if (!causes) {
     return "Only the exporter's own history has a profile of the kernel. Run `mitigation_exporter report` on the host "
            "itself.";
+  }
   auto text = reason_for_no_causes(*causes);
   if (causes->wait) text += fmt::format(" At this load, ask again in about {}.", span_text(*causes->wait));
   return text;

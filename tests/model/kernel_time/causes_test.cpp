@@ -81,9 +81,10 @@ TEST_CASE_METHOD(ChangedKernel, "a core function that leaps is a cause, and the 
 }
 
 TEST_CASE_METHOD(ChangedKernel, "a leap of a call's largest function is not taken for a saving in the others") {
-  for (auto* work : {&before, &after})
+  for (auto* work : {&before, &after}) {
     work->sites[{"redis", "epoll_wait"}] = {
         {"ep_poll", 3}, {"do_epoll_wait", 0.5}, {"ep_item_poll", 0.5}, {"fdget", 0.5}};
+  }
   after.in("epoll_wait", "ep_poll") = 9;
   CHECK(find().dearer.at(0).size.value == Approx(6 / 110.5).epsilon(0.25));
   CHECK(find().cheaper.empty());
