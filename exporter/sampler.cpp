@@ -4,10 +4,11 @@
 
 #include "base/attempt.hpp"
 #include "exporter/version.hpp"
+#include "model/prices/probe_meanings.hpp"
 #include "os/file_copies.hpp"
 #include "os/privileges.hpp"
 #include "probes/operations/operations.hpp"
-#include "probes/profiler/thunks.hpp"
+#include "probes/replicas/trials.hpp"
 
 namespace exporter {
 namespace {
@@ -46,6 +47,14 @@ model::Readings read_and_log_files(collectors::Collection& collection, base::Sec
   return readings;
 }
 
+std::set<int> roots_of_servers(const model::Snapshot& snapshot) {
+  std::set<int> roots;
+  for (const auto& [source, work] : snapshot.work) {
+    if (work.cpu && work.cpu->root != 0) roots.insert(work.cpu->root);
+  }
+  return roots;
+}
+
 }  // namespace
 
 model::Snapshot state_of_host(const Settings& settings) {
@@ -78,10 +87,15 @@ Sampler::Sampler(const Settings& settings, const SamplingPlan& plan, std::unique
   if (profiler_) {
     scope.other_helper = switch_partner_.get();
     profiler_->start(scope);
-    if (plan.first_rounds > 0) profiler_->catch_up();  // its calibration would disturb them
+    if (plan.profiler.calibrates_at_once) profiler_->catch_up();  // Its calibration would disturb the probes.
   }
   auto chosen = probes::all({settings.fsync_folder, plan.fsync_every, switch_partner_.get()});
   std::erase_if(chosen, [&](const probes::Entry& probe) { return settings.probes_off.contains(probe.name); });
+  const auto defences = state_of_host(settings).defences;
+  for (auto& probe : chosen) {
+    if (auto* batched = std::get_if<probes::Batched>(&probe.how))
+      batched->is_rare = model::probe::is_for_forecasts_only(probe.name, defences);
+  }
   if (!chosen.empty()) {
     probes_.emplace(probes::Runner{chosen, settings.probe_budget, probes::this_machine(settings.collection.sysfs)},
                     plan.first_rounds);
@@ -98,6 +112,7 @@ std::shared_ptr<const model::Snapshot> Sampler::sample(base::Seconds max_age) {
   auto profile = profiler_ ? std::optional{profiler_->take()} : std::nullopt;
   auto snapshot = tracker_.advance(last_ ? collection_.read(deadline_) : read_and_log_files(collection_, deadline_),
                                    std::move(timings), now, std::move(profile));
+  if (profiler_) profiler_->watch(roots_of_servers(snapshot));
   {
     const std::lock_guard reloads_lock{reloads_mutex_};
     snapshot.reloads = reloads_;

@@ -26,16 +26,19 @@ struct SamplingPlan {
 // sample takes tens of microseconds from the work it interrupts, so a small host does not get the whole host's rate.
 inline constexpr SamplingPlan serving_plan{
     .deadline = base::Seconds{1},
+    .first_rounds = probes::Rounds::fewest_to_publish,
     .fsync_every = base::Seconds{30},
     .profiler = {.most_per_second = 97.3, .most_per_cpu_second = 19.3, .read_every = base::Seconds{5}}};
 // No scrape is waiting, and a server's first answer includes logging in. At the 50 µs that a sample has been seen to
 // take, this rate slows a busy CPU by under 1%.
-inline constexpr SamplingPlan looking_pace{
-    .deadline = base::Seconds{3},
-    .first_rounds = 20,
-    .fsync_every = base::Seconds{0.2},
-    .profiler = {
-        .most_per_second = 7993, .most_per_cpu_second = 149, .read_every = base::Seconds{0.1}, .with_forks = true}};
+inline constexpr SamplingPlan looking_pace{.deadline = base::Seconds{3},
+                                           .first_rounds = 20,
+                                           .fsync_every = base::Seconds{0.2},
+                                           .profiler = {.most_per_second = 7993,
+                                                        .most_per_cpu_second = 149,
+                                                        .read_every = base::Seconds{0.1},
+                                                        .with_forks = true,
+                                                        .calibrates_at_once = true}};
 
 // Its CPU, kernel and mitigations alone. It starts no thread and asks no server.
 model::Snapshot state_of_host(const Settings& settings);

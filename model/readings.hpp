@@ -167,6 +167,7 @@ struct ServerCpuReading {
   std::string service;     // as the profiler names it
   Seconds user{};
   Seconds system{};
+  int root = 0;  // its first process, if that is known
 };
 
 // The exporter's own use of the machine.

@@ -104,6 +104,7 @@ void Tracker::follow_workload(Snapshot& snapshot) {
   } else {
     activity_.reset();
   }
+  sources_.follow_servers(step, snapshot);
   snapshot.workload.activity = activity_.whole();
   if (snapshot.profile) snapshot.profile->earlier = activity_.earlier();
   assess_workload(snapshot);

@@ -28,6 +28,7 @@ enum class Kind {
 struct Batched {
   std::function<std::unique_ptr<Probe>()> make;
   Kind kind = Kind::operation;
+  bool is_rare = false;  // All such probes together get as many turns as one of the others.
 };
 
 // Waits for a device, perhaps for ever, so it is timed singly and rarely, on a thread of its own.

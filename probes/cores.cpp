@@ -61,11 +61,15 @@ std::set<int> parse_cpu_list(std::string_view list) {
   return cpus;
 }
 
+std::set<int> reserved_cpus(const std::filesystem::path& sysfs) {
+  auto cpus = read_cpu_list(sysfs / "devices/system/cpu/isolated");
+  cpus.merge(read_cpu_list(sysfs / "devices/system/cpu/nohz_full"));
+  return cpus;
+}
+
 std::vector<Core> cores_to_visit(const std::filesystem::path& sysfs, const std::set<int>& allowed) {
   auto cpus = allowed;
-  for (const auto* file : {"isolated", "nohz_full"}) {
-    for (const int cpu : read_cpu_list(sysfs / "devices/system/cpu" / file)) cpus.erase(cpu);
-  }
+  for (const int cpu : reserved_cpus(sysfs)) cpus.erase(cpu);
   auto types = intel_types(sysfs);
   if (types.empty()) types = capacity_types(sysfs, cpus);
 

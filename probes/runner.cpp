@@ -40,11 +40,20 @@ Runner::Runner(const std::vector<Entry>& entries, double budget, Machine machine
     }
   }
   const auto primary = std::ranges::find(slots_, Kind::primary, [](const Slot& slot) { return slot.how.kind; });
-  for (std::size_t index = 0; index < slots_.size(); ++index) {
+  const auto add_turn = [&](std::size_t index) {
     if (primary != slots_.end() && slots_[index].how.kind != Kind::primary) {
       turns_.insert(turns_.end(), primary_turns_per_other, static_cast<std::size_t>(primary - slots_.begin()));
     }
     turns_.push_back(index);
+  };
+  std::vector<std::size_t> usual;
+  std::vector<std::size_t> rare;
+  for (std::size_t index = 0; index < slots_.size(); ++index)
+    (slots_[index].how.is_rare ? rare : usual).push_back(index);
+  if (rare.empty()) std::ranges::for_each(usual, add_turn);
+  for (const auto index : rare) {
+    std::ranges::for_each(usual, add_turn);
+    add_turn(index);
   }
 }
 

@@ -61,6 +61,7 @@ struct Shared {
   std::atomic<bool> server_was_seen = false;
   std::atomic<std::uint64_t> own_commits = 0;
   std::atomic<std::uint64_t> own_rollbacks = 0;
+  std::atomic<std::uint64_t> own_sessions = 0;
 };
 
 std::string one_line(const std::exception& error) { return base::join(base::words(error.what()), " "); }
@@ -99,12 +100,14 @@ class PostgresSession {
         peer_{os::peer_of(connection_.sock())} {
     peer_.port.reset();  // with the backend's own word on it, there is no need to search
     shared_->server_was_seen = true;
+    ++shared_->own_sessions;
     ++shared_->own_commits;  // a backend starts up inside a transaction
   }
 
   Reply read() {
     const model::PostgresCounts own_counts{{PostgresCount::commits, shared_->own_commits},
-                                           {PostgresCount::rollbacks, shared_->own_rollbacks}};
+                                           {PostgresCount::rollbacks, shared_->own_rollbacks},
+                                           {PostgresCount::sessions, shared_->own_sessions}};
     const auto rows = query();
     auto reading = to_reading(rows);
     reading.own_counts = own_counts;

@@ -51,6 +51,7 @@ model::ServerCpuReading ServerCpuReader::read(const Reply& reply) {
 
   const auto identity = std::to_string(place_->root) + " " + std::to_string(place_->started) + " ";
   model::ServerCpuReading reading{now, identity + place_->cgroup.value_or("").string(), place_->service};
+  reading.root = place_->root;
   if (place_->cgroup) {
     add_cgroup(reading, *place_->cgroup);
   } else {

@@ -68,7 +68,7 @@ void add_probe_flags(CLI::App& app, Settings& settings) {
                settings.reference_files.emplace_back(path);
              })
       ->trigger_on_parse();
-  add_value(app, {"--probe.budget", "SHARE", "0.0005", "The share of one core for all probes together, when serving"},
+  add_value(app, {"--probe.budget", "SHARE", "0.0002", "The share of one core for all probes together, when serving"},
             settings.probe_budget, parse_budget);
   app.add_flag_callback(
          "--no-probes", [&settings] { settings.switch_probes_off(); }, "Run no profiler, and no probe but those named")

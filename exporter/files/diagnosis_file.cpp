@@ -9,6 +9,7 @@ namespace {
 
 constexpr auto diagnosis_key = "mitigation_exporter_diagnosis";
 constexpr int diagnosis_version = 1;
+constexpr auto sees_indirect_calls_key = "sees_indirect_calls";  // The files of version 0.1.0 lack it, and saw none.
 constexpr double largest_amount = 1e15;
 constexpr double smallest_amount = 1e-15;  // dividing by less could overflow
 
@@ -80,6 +81,7 @@ void each_field(Is<model::Profile> auto& profile, const auto& visit) {
   visit("null_calls", profile.null_calls);
   visit("datagrams", profile.datagrams);
   visit("has_symbols", profile.has_symbols);
+  visit(sees_indirect_calls_key, profile.sees_indirect_calls);
   visit("thunk_trials", profile.thunk_trials);
   visit("earlier", profile.earlier);
   visit("cpus_sampled", profile.cpus_sampled);
@@ -222,6 +224,7 @@ Value decoded(const formats::JsonInput& json, const std::string& name) {
   } else {
     require_form(json.is_object(), name, "an object");
     each_field(value, [&]<typename Field>(const std::string& key, Field& one) {
+      if (key == sees_indirect_calls_key && !json.contains(key)) return;
       if (!json.contains(key)) throw base::ParseError{fmt::format("\"{}\" is missing", key)};
       one = decoded<Field>(json.at(key), key);
     });

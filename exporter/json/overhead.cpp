@@ -30,6 +30,7 @@ Json overhead_json(const model::Overhead& overhead, const model::Snapshot& snaps
   auto object = estimate_json(overhead.ratio);
   object.update({{"basis", base::name_of(overhead.basis)},
                  {"method", base::name_of(overhead.method)},
+                 {"why_system_time", text_or_null(overhead.why_system_time)},
                  {"syscall_boundary_ratio", or_null(overhead.syscall_boundary_ratio)},
                  {"kernel_ratio", or_null(overhead.kernel_ratio)},
                  {"calls_per_cpu_second", or_null(overhead.calls_per_cpu_second)},
@@ -44,6 +45,22 @@ Json overhead_json(const model::Overhead& overhead, const model::Snapshot& snaps
   object["terms"] = Json::array();
   for (const auto& term : overhead.terms) object["terms"].push_back(term_json(term, snapshot));
   return object;
+}
+
+Json advice_json(const model::Advice& advice) {
+  auto savings = Json::array();
+  const auto add = [&](const std::string& source, const std::string& service, const model::Saving& saving) {
+    savings.push_back({{"source", text_or_null(source)},
+                       {"service", text_or_null(service)},
+                       {"ratio", saving.value},
+                       {"low", saving.low},
+                       {"high", saving.high}});
+  };
+  for (const auto& payer : advice.payers) add(payer.source, payer.service, payer.saving);
+  if (advice.saving) add(advice.pattern ? advice.subjects.front() : "", "", *advice.saving);
+  return {{"id", base::name_of(advice.topic)},
+          {"text", render::without_backticks(render::advice_text(advice))},
+          {"savings", savings.empty() ? Json() : savings}};
 }
 
 Json profiler_json(const model::Profile& profile) {
@@ -70,8 +87,7 @@ Json outcome_json(const base::Outcome& outcome) {
 Json workload_fields(const model::Snapshot& snapshot) {
   const auto& workload = snapshot.workload;
   auto advice = Json::array();
-  for (const auto& one : snapshot.advice)
-    advice.push_back({{"id", base::name_of(one.topic)}, {"text", render::without_backticks(render::advice_text(one))}});
+  for (const auto& one : snapshot.advice) advice.push_back(advice_json(one));
   return {{"profiler", snapshot.profile ? profiler_json(*snapshot.profile) : Json()},
           {"overhead", workload.overhead ? overhead_json(*workload.overhead, snapshot) : Json()},
           {"typical_overhead", workload.typical ? estimate_json(workload.typical->ratio) : Json()},

@@ -93,7 +93,9 @@ Json work_of(const model::Work& work) {
   Json overhead;
   if (work.overhead) {
     overhead = estimate_json(work.overhead->ratio);
-    overhead.update({{"basis", base::name_of(work.overhead->basis)}, {"method", base::name_of(work.overhead->method)}});
+    overhead.update({{"basis", base::name_of(work.overhead->basis)},
+                     {"method", base::name_of(work.overhead->method)},
+                     {"why_system_time", text_or_null(work.overhead->why_system_time)}});
   }
   return {{"units", units},
           {"cpu_cores", work.cpu ? or_null(work.cpu->cores()) : Json()},

@@ -1,6 +1,7 @@
 #include "model/advice/advice.hpp"
 
 #include "base/text.hpp"
+#include "model/advice/call_advice.hpp"
 #include "model/advice/database_advice.hpp"
 #include "model/forecast/forecast.hpp"
 #include "model/snapshot.hpp"
@@ -8,9 +9,6 @@
 namespace model {
 namespace {
 
-constexpr double heavy_entry_share = 0.10;  // of the service's own time
-constexpr double least_service_share = 0.10;
-constexpr double least_heavy_entry_share = heavy_entry_share / 4;  // at the low end of the interval
 constexpr int intel_core_family = 6;
 constexpr int skylake_server_model = 0x55;
 constexpr int first_stepping_with_eibrs = 6;  // which is Cascade Lake
@@ -162,24 +160,6 @@ std::optional<Advice> on_smt(const Snapshot& snapshot) {
   return Advice{Topic::smt_off, Remedy::none, flaws_saying(snapshot, "smt disabled")};
 }
 
-std::optional<Advice> on_calls(const Snapshot& snapshot) {
-  const auto& overhead = snapshot.workload.overhead;
-  if (!overhead) return std::nullopt;
-  const auto advice_for = [](const Share& share, std::vector<std::string> names) -> std::optional<Advice> {
-    const auto& entry = share.on_calls;
-    if (entry.value < heavy_entry_share || entry.low < least_heavy_entry_share || !share.calls_per_cpu_second)
-      return std::nullopt;
-    return Advice{Topic::syscall_heavy_service, Remedy::fewer_calls, std::move(names), entry,
-                  share.calls_per_cpu_second};
-  };
-  if (snapshot.workload.activity.is_command) return advice_for(*overhead, {});
-  for (const auto& service : overhead->services) {
-    if (service.name == other_services || service.busy_ratio < least_service_share) continue;
-    if (auto advice = advice_for(service.own, {service.name})) return advice;
-  }
-  return std::nullopt;
-}
-
 std::optional<Advice> on_clock_source(const Snapshot& snapshot) {
   const auto& kernel = snapshot.kernel;
   if (!kernel || !kernel->clock_source || std::ranges::count(base::words(slow_clocks), *kernel->clock_source) == 0)
@@ -198,7 +178,7 @@ std::vector<Advice> advise(const Snapshot& snapshot) {
   std::vector<Advice> all;
   if (snapshot.vulnerabilities) {
     for (const auto rule :
-         {on_open_flaws, on_unknown_flaws, on_boot_flags, on_pcid, on_ibrs, on_microcode, on_smt, on_calls}) {
+         {on_open_flaws, on_unknown_flaws, on_boot_flags, on_pcid, on_ibrs, on_microcode, on_smt, advise_on_calls}) {
       if (auto advice = rule(snapshot)) all.push_back(std::move(*advice));
     }
   }

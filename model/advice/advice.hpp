@@ -79,14 +79,23 @@ struct ClientPattern {
   double size = 0;  // transactions for a connection, rows for a commit or a read
 };
 
+// A program that loses much of its own CPU time to the mitigations on its system calls.
+struct Payer {
+  std::string service;  // empty for the command that was measured
+  std::string source;   // if it is a server whose work is counted
+  double calls_per_cpu_second = 0;
+  Estimate cost;  // on entering and leaving, and in the kernel's code for those calls
+  Saving saving;  // if it did the same work with half the calls
+};
+
 struct Advice {
   Topic topic{};
   Remedy remedy = Remedy::none;
   std::vector<std::string> subjects;  // the flaws, the service or source, or the slow clock source and any fast one
   std::optional<Estimate> cost;       // the share of busy CPU time at stake
-  std::optional<double> calls_per_cpu_second;
+  std::vector<Payer> payers;          // servers first, and then the dearest
   std::optional<ClientPattern> pattern;
-  std::optional<Saving> saving;  // that the remedy is forecast to bring
+  std::optional<Saving> saving;  // that the remedy is forecast to bring, to the server if it is about one
   std::string boot_flags;        // that the remedy is to boot with
   std::optional<PresentExposure> exposure;
 };

@@ -38,7 +38,7 @@ bool is_behind_pooler(const Snapshot& snapshot, double transactions) {
 Noticed short_sessions(const Snapshot& snapshot, const PostgresLoad& load) {
   const double sessions = load.rate_of(PostgresCount::sessions).value_or(0);
   if (sessions < many_sessions_per_second || !load.transactions.per_second) return std::nullopt;
-  const double transactions = std::max(*load.transactions.per_second - sessions, 0.0);  // each starts up in one
+  const double transactions = *load.transactions.per_second;
   if (transactions > few_transactions_per_session * sessions || is_behind_pooler(snapshot, transactions))
     return std::nullopt;
   return ClientPattern{sessions, transactions / sessions};
@@ -56,12 +56,55 @@ Noticed small_commits(const Snapshot& /*snapshot*/, const PostgresLoad& load) {
 Noticed tiny_reads(const Snapshot& snapshot, const PostgresLoad& load) {
   using enum PostgresCount;
   if (!load.writes_per_second && !load.server.standby) return std::nullopt;
-  const double all = sum_of_rates(load, {commits});
+  const double all = sum_of_rates(load, {commits}) - sum_of_rates(load, {sessions});
   const double reads = all - load.writes_per_second.value_or(0);
   const auto cpus = static_cast<double>(snapshot.cpu ? snapshot.cpu->online_cpus.value_or(0) : 0);
   if (reads < std::max({many_reads_per_second, many_reads_per_cpu * cpus, all / 2})) return std::nullopt;
   const double rows = std::max(sum_of_rates(load, {returned}), sum_of_rates(load, {fetched})) / all;
   return rows >= fewest_rows_per_read && rows <= few_rows_per_read ? Noticed{{reads, rows}} : std::nullopt;
+}
+
+// What one of a pattern's events costs the server, beyond the work that the client wanted. These are our judgement, and
+// `tests/accuracy/run advice` holds the savings against a real server.
+struct FixedCost {
+  Estimate most_system_seconds;  // More system time than this is put down to other work.
+  Estimate user_for_system;      // the user time that goes with each second of its system time
+  Estimate removed;              // the part of all that which the remedy takes away
+};
+// A process is forked, fills its caches and ends. TLS and SCRAM add much user time.
+constexpr FixedCost session_cost{{5e-3, 2e-3, 30e-3}, {0.8, 0.25, 10}, {0.97, 0.8, 1}};
+// A round trip, a statement's start and a flush of the log. Ten rows in one statement leave a tenth of those.
+constexpr FixedCost commit_cost{{200e-6, 60e-6, 2e-3}, {0.6, 0.15, 4}, {0.88, 0.7, 0.93}};
+// The system time of the server's other work. The low end of a saving allows for the most.
+constexpr Estimate system_seconds_for_a_transaction{20e-6, 100e-6, 0};
+constexpr Estimate system_seconds_for_a_block_read{3e-6, 20e-6, 0};
+
+// The share of the server's CPU time that the remedy would save. It rests on the system time, since work that the
+// counters do not show, such as a function that computes, adds little to that.
+std::optional<Saving> saving_on(double per_second, double other_transactions, const FixedCost& cost,
+                                const PostgresLoad& load, const Work& work) {
+  const double cores = work.cpu ? work.cpu->cores().value_or(0) : 0;
+  if (cores <= 0) return std::nullopt;
+  const auto saved = [&](double Estimate::*end) {
+    const double others = other_transactions * system_seconds_for_a_transaction.*end +
+                          load.rate_of(PostgresCount::blocks_read).value_or(0) * system_seconds_for_a_block_read.*end;
+    const double system =
+        std::clamp(*work.cpu->system.per_second - others, 0.0, per_second * cost.most_system_seconds.*end);
+    return cost.removed.*end * (system + std::min(*work.cpu->user.per_second, system * cost.user_for_system.*end)) /
+           cores;
+  };
+  return Saving{saved(&Estimate::value), saved(&Estimate::low), saved(&Estimate::high)};
+}
+
+std::optional<Saving> saving_of(Topic topic, const ClientPattern& pattern, const PostgresLoad& load, const Work& work) {
+  const double transactions = load.transactions.per_second.value_or(0);
+  if (topic == Topic::many_connections) return saving_on(pattern.per_second, transactions, session_cost, load, work);
+  // What a cache would save depends on how often it is hit.
+  if (topic != Topic::small_commits) return std::nullopt;
+  constexpr double transactions_for_a_session = 100;
+  const double others = std::max(transactions - pattern.per_second, 0.0) +
+                        transactions_for_a_session * load.rate_of(PostgresCount::sessions).value_or(0);
+  return saving_on(pattern.per_second, others, commit_cost, load, work);
 }
 
 struct PatternRule {
@@ -84,6 +127,7 @@ std::vector<Advice> advise_on_databases(const Snapshot& snapshot) {
       const auto& overhead = snapshot.work.at(source).overhead;
       advice.subjects = {source};
       advice.pattern = pattern;
+      advice.saving = saving_of(rule.topic, *pattern, load, snapshot.work.at(source));
       advice.cost = overhead ? std::optional{overhead->ratio} : std::nullopt;
     }
     if (advice.pattern) all.push_back(std::move(advice));

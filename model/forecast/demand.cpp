@@ -5,18 +5,19 @@
 namespace model {
 namespace {
 
-Estimate amount_of(const Term& term, const Amounts& amounts) {
+// A price that was found as a whole does not say what each of its charges is paid on.
+PaidOn paid_on_in(const Term& term) {
   switch (term.part) {
     case CostPart::entry_and_exit:
-      return term.charge.paid_on == PaidOn::system_call ? amounts.calls : amounts.calls + amounts.other_entries;
+      return term.charge.paid_on == PaidOn::system_call ? PaidOn::system_call : PaidOn::entry;
     case CostPart::tlb_refill:
-      return amounts.refills;
+      return PaidOn::refill;
     case CostPart::context_switch:
-      return amounts.context_switches;
+      return PaidOn::context_switch;
     case CostPart::kernel_code:
       break;
   }
-  return amounts.kernel_code_seconds;
+  return PaidOn::kernel_code;
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ Demand Demand::from(const Share& share, Seconds elapsed, Seconds busy) {
   for (const auto& term : share.terms) {
     auto& paid = demand.paid[term.charge.defence()];
     // No term can be more than its whole part, which has been held to the time that there is.
-    const auto cost = independent_product(amount_of(term, share.amounts), term.charge.amount);
+    const auto cost = cost_of(share.amounts, paid_on_in(term), term.charge.amount);
     paid.all = paid.all + at_most(cost, share.by_part.at(term.part).high);
     if (term.part == CostPart::kernel_code) paid.in_kernel_code += term.ratio();
   }

@@ -1,26 +1,14 @@
 #include "model/forecast/repricing.hpp"
 
 #include "model/prices/price_list.hpp"
+#include "model/prices/thunk_fit.hpp"
 #include "model/snapshot.hpp"
 
 namespace model {
 namespace {
 
-constexpr double most_slowed_share = 0.95;
 constexpr double least_time_left = 0.02;
-constexpr double most_user_time_in_refills = 0.5;
 constexpr Estimate cycles_on_another_cpu{1, 0.7, 1.4};
-// The time that a workload's kernel code gains from a thunk, against the replica's. Fitted on one CPU; see
-// docs/forecast.md. Code that mostly copies or sums returns seldom, so the low ends are far down.
-constexpr Estimate returns_against_datagrams{0.9, 0.02, 2};
-constexpr Estimate retpolines_against_replica{0.6, 0.01, 1.3};
-
-// Turns a share of the slower time into a multiple of the faster one.
-Estimate as_added_time(const Estimate& share) {
-  const auto added = [](double part) { return part / (1 - part); };
-  const auto [value, low, high] = at_most(share, most_slowed_share);
-  return {added(value), added(low), added(high)};
-}
 
 std::vector<Charge> charges_on(const PricedHost& host, const Defences& defences) {
   const auto costs = published_costs(defences, host.processor, host.timings);
@@ -43,45 +31,35 @@ Estimate added_to_code(const Charge& charge, const PricedHost& host, ReturnThunk
   const auto& losses = host.replica_losses;
   std::optional<Estimate> replayed;
   if (charge.mechanism == base::name_of(Mechanism::retpoline) && losses.retpolines) {
-    replayed = independent_product(as_added_time(*losses.retpolines), retpolines_against_replica);
+    replayed = independent_product(as_added_time(*losses.retpolines), thunk_fit.retpolines_in_any_work);
   } else if (charge.mechanism == base::name_of(Mechanism::return_thunk) && losses.returns.contains(kind)) {
-    replayed =
-        independent_product(as_added_time(datagram_loss(losses.returns.at(kind), kind)), returns_against_datagrams);
+    const auto to_datagrams = as_added_time(losses.returns.at(kind)) * thunk_fit.datagrams_under(kind).value;
+    replayed = independent_product(to_datagrams, thunk_fit.returns_in_any_work);
   }
   if (!replayed) return published;
   return {(published.value + replayed->value) / 2, std::min(published.low, replayed->low),
           std::max(published.high, replayed->high)};
 }
 
+Amounts with_code_changed_by(double seconds, Amounts amounts) {
+  auto& code = amounts.kernel_code_seconds;
+  if (code.value > 0) code = code * std::max(1 + seconds / code.value, 0.0);
+  return amounts;
+}
+
 // In seconds, for each second of the CPU time that `amounts` are for.
-std::map<std::string, Paid> bill_for(const std::vector<Charge>& charges, const Amounts& amounts, Seconds cycle,
+std::map<std::string, Paid> bill_for(const std::vector<Charge>& charges, Amounts amounts, Seconds cycle,
                                      const PricedHost& host, ReturnThunk kind) {
   std::map<std::string, Paid> bill;
   for (const auto& charge : charges) {
-    const auto times = [&](const Estimate& amount) {
-      return independent_product(amount, charge.amount * cycle.count());
-    };
+    const bool slows_code = charge.paid_on == PaidOn::kernel_code;
+    const auto price = slows_code ? added_to_code(charge, host, kind) : charge.amount * cycle.count();
+    const auto cost = cost_of(amounts, charge.paid_on, price);
     auto& paid = bill[charge.defence()];
-    Estimate cost;
-    switch (charge.paid_on) {
-      case PaidOn::entry:
-        cost = times(amounts.calls + amounts.other_entries);
-        break;
-      case PaidOn::system_call:
-        cost = times(amounts.calls);
-        break;
-      case PaidOn::context_switch:
-        cost = times(amounts.context_switches);
-        break;
-      case PaidOn::refill:
-        cost = at_most(times(amounts.refills), amounts.user_seconds.value);
-        cost.value = std::min(cost.value, most_user_time_in_refills * amounts.user_seconds.value);
-        cost.low = std::min(cost.low, cost.value);
-        break;
-      case PaidOn::kernel_code:
-        cost = independent_product(amounts.kernel_code_seconds, added_to_code(charge, host, kind));
-        paid.in_kernel_code += cost.value;
-        break;
+    if (slows_code) {
+      // Slow-downs multiply, as they do in the live figure.
+      paid.in_kernel_code += cost.value;
+      amounts = with_code_changed_by(cost.value, amounts);
     }
     paid.all = independent_sum(paid.all, cost);
   }
@@ -92,12 +70,6 @@ Paid total_of(const std::map<std::string, Paid>& bill) {
   Paid total;
   for (const auto& [defence, paid] : bill) total = {total.all + paid.all, total.in_kernel_code + paid.in_kernel_code};
   return total;
-}
-
-Amounts with_code_changed_by(double seconds, Amounts amounts) {
-  auto& code = amounts.kernel_code_seconds;
-  if (code.value > 0) code = code * std::max(1 + seconds / code.value, 0.0);
-  return amounts;
 }
 
 // A part is also the whole without the rest, which bounds it well where the rest is small.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/prices/probe_meanings.hpp"
 
 namespace model {
 namespace {
@@ -106,10 +107,13 @@ void record_overhead(Interval& interval, const Estimate& ratio) {
   interval.set(Series::overhead_high, *busy * ratio.high);
 }
 
-void record_probes(Interval& interval, const Timings& timings) {
+void record_probes(Interval& interval, const Timings& timings, const std::optional<Defences>& defences) {
   std::optional<Seconds> clock;
   probe::Names names;
-  for (const auto& [name, probe] : timings.probes) names.insert(name);
+  for (const auto& [name, probe] : timings.probes) {
+    // These run too rarely for one week to be held against another, and cost this host nothing.
+    if (!probe::is_for_forecasts_only(name, defences)) names.insert(name);
+  }
   for (const auto& name : names) {
     const auto* timing = timings.fastest(name);
     if (timing == nullptr) continue;
@@ -134,7 +138,7 @@ Interval interval_between(const Snapshot& before, const Snapshot& after, Date st
     if (before.postgres.contains(source)) record_postgres(interval, source, before.postgres.at(source), load);
   }
   if (after.workload.overhead) record_overhead(interval, after.workload.overhead->ratio);
-  if (after.timings) record_probes(interval, *after.timings);
+  if (after.timings) record_probes(interval, *after.timings, after.defences);
   return interval;
 }
 

@@ -131,6 +131,7 @@ std::optional<NoCauses> why_nothing_is_proven(const Causes& causes, const Kernel
   for (const auto* side : {&before, &after}) {
     if (side->in_entry(entry_name::unknown) > most_not_compared * side->in_kernel()) return NoCauses::no_call_chains;
   }
+  if (!causes.level.has_other_mitigations.has_value()) return NoCauses::unread_mitigations;
   if (causes.has_unpriced_change()) return NoCauses::unpriced_mitigation;
   if (!causes.suspects.empty()) return NoCauses::suspects;
   if (causes.not_compared * after.busy > most_not_compared * after.in_kernel()) return NoCauses::other_calls;

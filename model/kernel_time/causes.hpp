@@ -54,6 +54,7 @@ enum class NoCauses {
   damaged,
   too_few_samples,
   no_call_chains,
+  unread_mitigations,
   unpriced_mitigation,
   suspects,
   other_calls

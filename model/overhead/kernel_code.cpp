@@ -1,54 +1,105 @@
 #include "model/overhead/kernel_code.hpp"
 
+#include <functional>
+
+#include "model/prices/thunk_fit.hpp"
+
 namespace model {
 namespace {
 
-// These were fitted to Linux's own code on one CPU; see docs/method.md.
-// For the time that each takes without thunks, the replica returns far more often than a loop of datagrams.
-constexpr double from_replica_to_datagrams = 0.37;
-constexpr double share_paid_under_its = 0.6;
-// How far a workload's loss may be from what its samples say. Only where every return is mispredicted does one cost
-// about as much as another.
-constexpr Estimate with_safe_ret{1, 0.7, 1.45};
-constexpr Estimate with_other_thunks{1, 0.3, 2.4};
-constexpr Estimate with_retpolines_alone{1, 0.3, 8};
-constexpr double fewest_in_thunk = 10;
+constexpr double fewest_calibration_marks = 10;
 // We judge that code with interrupts off is slowed this much, relative to other kernel code. A guest spends some of
 // that time in its hypervisor.
 constexpr Estimate slowed_with_interrupts_off{0.7, 0.3, 1};
-// Earlier work differs from this, so however long it was watched it counts for so many samples in a thunk at most.
-constexpr double most_earlier_in_thunk = 50;
+// Earlier work differs from this, so however long it was watched it counts for so many marks at most.
+constexpr double most_earlier_marks = 50;
 constexpr double least_known_share = 0.01;
 
-// The price so far is a prior, which enters as pseudo-counts: of samples found in the thunk, and of all samples.
-// The narrower its interval is, the larger they are. Their ratio gives that price.
+// What a thunk costs on this CPU.
+struct LossCurve {
+  std::function<double(double)> loss_at;  // a share of marks
+  Estimate doubt;                         // a factor on the added time
+
+  [[nodiscard]] double slope() const {
+    constexpr double few_marks = 1e-4;
+    return loss_at(few_marks) / few_marks;
+  }
+};
+
+std::optional<LossCurve> loss_curve_of(Thunk thunk, ReturnThunk kind, const Profile& profile) {
+  const auto& replica = profile.thunk_trials[thunk].loss;
+  const auto known = calibration_samples(thunk, profile);
+  const double marks = known.marks[thunk];
+  if (marks < fewest_calibration_marks || known.watched_for(thunk) < marks || replica.low <= 0) return std::nullopt;
+
+  const auto& fitted = thunk == Thunk::returns ? thunk_fit.datagrams_under(kind) : thunk_fit.retpolines;
+  const double counting = std::exp(2 / std::sqrt(marks));
+  const auto doubt =
+      independent_product(independent_product(fitted, as_added_time(replica)), {1, 1 / counting, counting});
+  const auto loss_at = [=, usual = marks / known.watched_for(thunk)](double share) {
+    return thunk == Thunk::returns ? thunk_fit.loss_to_returns(kind, replica.value, share / usual)
+                                   : thunk_fit.loss_to_retpolines(replica.value, share / usual);
+  };
+  return LossCurve{loss_at, doubt * (1 / doubt.value)};
+}
+
+// The price so far is a prior, which enters as pseudo-counts: of marks, and of all samples. The narrower its interval
+// is, the larger they are. Returns the part that rests on the samples, and the part that rests on the prior.
 std::vector<Charge> posterior_of(const Charge& prior, Thunk thunk, const CodeSamples& own, const CodeSamples& earlier,
-                                 const Estimate& factor) {
-  const auto& [value, low, high] = prior.amount;
-  const double pseudo_found = std::pow(4 / std::log(high / std::max(low, least_known_share * high)), 2);
-  const double pseudo_all = pseudo_found * factor.value / value;
-  const double earlier_weight = most_earlier_in_thunk / (most_earlier_in_thunk + earlier.in_thunks[thunk]);
-  const double found = own.in_thunks[thunk] + earlier_weight * earlier.in_thunks[thunk];
-  const double all = own.on_time() + earlier_weight * earlier.on_time();
+                                 const LossCurve& curve) {
+  auto before = prior.amount;
+  before.low = std::max(before.low, least_known_share * before.high);
+  const double pseudo_marks = std::pow(4 / std::log(before.high / before.low), 2);
+  const double pseudo_all = pseudo_marks * curve.slope() / before.value;
+  const double earlier_weight = most_earlier_marks / (most_earlier_marks + earlier.marks[thunk]);
+  const double marks = own.marks[thunk] + earlier_weight * earlier.marks[thunk];
+  const double all = own.watched_for(thunk) + earlier_weight * earlier.watched_for(thunk);
+  if (all <= 0) return {prior};
 
   const double trust = all / (all + pseudo_all);
-  const double share = factor.value * (found + pseudo_found) / (all + pseudo_all);
-  const auto bias = factor * (1 / factor.value);
-  const auto end = [&](double of_bias) {
-    return std::exp(std::hypot(2 / std::sqrt(found + pseudo_found), trust * std::log(of_bias)));
+  const double by_samples = trust * curve.loss_at(marks / all);
+  const double loss = by_samples + (1 - trust) * before.value;
+  const auto spread = [&](double Estimate::*end) {
+    const double of_prior = std::log(as_added_time(before.*end) / as_added_time(before.value));
+    return std::exp(
+        std::hypot(of_prior * std::sqrt(pseudo_marks / (marks + pseudo_marks)), trust * std::log(curve.doubt.*end)));
   };
+  const auto on_time = as_share(Estimate{1, 1 / spread(&Estimate::low), spread(&Estimate::high)} * as_added_time(loss));
+
   const double late = (own.late + earlier_weight * earlier.late) / (own.all + earlier_weight * earlier.all);
   const auto with_late = [&](double slowed) { return 1 - late + late * slowed; };
-  const auto whole =
-      independent_product({share, share / end(bias.low), share * end(bias.high)},
-                          {with_late(slowed_with_interrupts_off.value), with_late(slowed_with_interrupts_off.low), 1});
+  const auto whole = independent_product(
+      on_time, {with_late(slowed_with_interrupts_off.value), with_late(slowed_with_interrupts_off.low), 1});
   auto sampled = prior;
   auto rest = prior;
-  sampled.amount = whole * trust;
+  sampled.amount = whole * (by_samples / loss);
   sampled.source = Source::this_host;
   sampled.rests_on = "Samples of the kernel, by what the thunk cost a replica";
-  rest.amount = whole * (1 - trust);
+  rest.amount = whole * (1 - by_samples / loss);
   return {sampled, rest};
+}
+
+bool is_from_reference(const Price& price) {
+  return std::ranges::count(price.charges, Source::this_host, &Charge::source) > 0;
+}
+
+// Each mechanism's share is of the code as it would be without the others, so the shares multiply and do not add up.
+// The cheapest keeps its own, and each dearer one takes its share of what is left.
+Price compounded(Price price) {
+  std::map<std::string, double> by_defence;
+  for (const auto& charge : price.charges) by_defence[charge.defence()] += charge.amount.value;
+  double sum = 0;
+  double compound = 0;
+  for (auto& charge : price.charges) {
+    const std::pair own{by_defence.at(charge.defence()), charge.defence()};
+    sum += charge.amount.value;
+    for (const auto& [defence, share] : by_defence) {
+      if (std::pair{share, defence} < own) charge.amount = charge.amount * (1 - share);
+    }
+    compound += charge.amount.value;
+  }
+  if (sum > 0) price.amount = price.amount * (compound / sum);
+  return price;
 }
 
 }  // namespace
@@ -58,57 +109,56 @@ CodeSamples code_samples_in(const Tally& tally, double in_null_calls, const Prof
   const double as_many = in_null_calls / std::max(null_calls.count(), 1.0);
   CodeSamples samples{std::max(tally[Place::kernel] - as_many * null_calls[Place::kernel], 0.0)};
   samples.late = std::min(tally.late, samples.all);
-  for (const auto thunk : base::all_of<Thunk>()) {
-    samples.in_thunks[thunk] =
-        std::clamp(tally.in_thunks[thunk] - as_many * null_calls.in_thunks[thunk], 0.0, samples.on_time());
+  for (const auto thunk : {Thunk::retpoline, Thunk::returns}) {
+    samples.marks[thunk] = std::min(std::max(tally.in_thunks[thunk] - as_many * null_calls.in_thunks[thunk], 0.0),
+                                    samples.watched_for(thunk));
   }
   return samples;
 }
 
-Estimate datagram_loss(Estimate replica_loss, ReturnThunk kind) {
-  const double scale = from_replica_to_datagrams * (kind == ReturnThunk::its ? share_paid_under_its : 1);
-  for (auto* end : {&replica_loss.value, &replica_loss.low, &replica_loss.high})
-    *end = scale * *end / (scale * *end + 1 - *end);
-  return replica_loss;
-}
-
-std::optional<Estimate> thunk_factor(Thunk thunk, ReturnThunk kind, const Profile& profile) {
-  auto [loss, samples, in_thunk] = profile.thunk_trials[thunk];
-  auto doubt = kind == ReturnThunk::safe_ret ? with_other_thunks : with_retpolines_alone;
-  if (thunk == Thunk::returns) {
-    const auto& datagrams = profile.datagrams;
-    const auto& null_calls = profile.null_calls;
-    const double calls = datagrams[Place::entering] * null_calls.count() / std::max(null_calls[Place::entering], 1.0);
-    const auto code = code_samples_in(datagrams, calls, profile);
-    std::tie(samples, in_thunk) = std::pair{code.on_time(), code.in_thunks[thunk]};
-    loss = datagram_loss(loss, kind);
-    doubt = kind == ReturnThunk::safe_ret ? with_safe_ret : with_other_thunks;
+CodeSamples calibration_samples(Thunk thunk, const Profile& profile) {
+  if (thunk == Thunk::retpoline) {
+    CodeSamples samples{profile.thunk_trials[thunk].samples};
+    samples.marks[thunk] = profile.thunk_trials[thunk].in_thunk;
+    return samples;
   }
-  if (in_thunk < fewest_in_thunk || loss.low <= 0) return std::nullopt;
-  const double error = std::exp(2 / std::sqrt(in_thunk));
-  return independent_product(independent_product(loss, doubt), Estimate{1, 1 / error, error} * (samples / in_thunk));
+  const auto& null_calls = profile.null_calls;
+  const double calls =
+      profile.datagrams[Place::entering] * null_calls.count() / std::max(null_calls[Place::entering], 1.0);
+  return code_samples_in(profile.datagrams, calls, profile);
 }
 
-Price sampled_code_price(const Prices& prices, const CodeSamples& own, const CodeSamples& earlier,
-                         const Profile& profile) {
-  auto price = prices.kernel_code;
+Price code_price(const Prices& prices) {
+  return is_from_reference(prices.kernel_code) ? prices.kernel_code : compounded(prices.kernel_code);
+}
+
+Price code_price(const Prices& prices, const CodeSamples& own, const CodeSamples& earlier, const Profile& profile) {
+  if (is_from_reference(prices.kernel_code)) return prices.kernel_code;
+  auto unsampled = prices.kernel_code.amount;
   Price result;
-  for (const auto& charge : price.charges) {
+  for (auto charge : prices.kernel_code.charges) {
     const auto thunk = base::named<Thunk>(charge.mechanism);
-    const bool is_by_reference = charge.source == Source::this_host;
-    const auto factor = thunk && !is_by_reference ? thunk_factor(*thunk, prices.return_thunk, profile) : std::nullopt;
-    if (!factor || charge.amount.value <= 0 || charge.amount.high <= charge.amount.low || own.all + earlier.all <= 0) {
+    auto curve = thunk ? loss_curve_of(*thunk, prices.return_thunk, profile) : std::nullopt;
+    // Most of a retpoline's cost lands in the function that it calls, which only the registers show.
+    if (thunk == Thunk::retpoline && profile.has_symbols && !profile.sees_indirect_calls) {
+      charge.rests_on = "The price list. Samples would understate it, as the kernel's registers were not seen";
+      curve.reset();
+    }
+    if (!curve || charge.amount.value <= 0 || charge.amount.high <= charge.amount.low) {
       result.charges.push_back(charge);
       continue;
     }
-    const auto parts = posterior_of(charge, *thunk, own, earlier, *factor);
-    result.charges.insert(result.charges.end(), parts.begin(), parts.end());
-    result.amount = independent_sum(result.amount, parts[0].amount + parts[1].amount);
+    Estimate whole;
+    for (const auto& part : posterior_of(charge, *thunk, own, earlier, *curve)) {
+      result.charges.push_back(part);
+      whole = whole + part.amount;
+    }
+    result.amount = independent_sum(result.amount, whole);
     for (const auto end : {&Estimate::value, &Estimate::low, &Estimate::high})
-      price.amount.*end = std::max(price.amount.*end - charge.amount.*end, 0.0);
+      unsampled.*end = std::max(unsampled.*end - charge.amount.*end, 0.0);
   }
-  result.amount = independent_sum(result.amount, price.amount);
-  return result;
+  result.amount = independent_sum(result.amount, unsampled);
+  return compounded(std::move(result));
 }
 
 }  // namespace model

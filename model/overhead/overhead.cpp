@@ -5,9 +5,7 @@
 namespace model {
 namespace {
 
-constexpr double fewest_samples = 50;
 constexpr double fewest_samples_to_name = 5;
-constexpr double most_time_mismatch = 0.3;
 
 double calls_per_cpu_second(const Usage& usage) { return usage.calls.value / usage.busy.count(); }
 
@@ -52,13 +50,17 @@ std::optional<std::string> why_unsampled(const Activity& activity, const std::op
   if (profile->is_starting()) return "it is still starting";
   if (!profile->sees_entering()) return "it could not learn where this kernel is entered";
   if (activity.has_guests()) return "it cannot tell guests' time from the kernel's";
-  if (activity.samples.total().count() < fewest_samples) return "it has too few samples of busy CPUs";
+  if (activity.samples.total().count() < fewest_useful_samples) return "it has too few samples of busy CPUs";
   return std::nullopt;
 }
 
+std::string why_no_samples(const std::string& cause) { return "the profiler could not be used: " + cause; }
+
 Overhead overhead_of(const Activity& activity, const std::optional<Profile>& profile, const Prices& prices) {
-  if (why_unsampled(activity, profile))
-    return {share_of({unsampled_usage({}, activity, profile, prices)}, prices), prices.basis};
+  if (const auto cause = why_unsampled(activity, profile)) {
+    return {share_of({unsampled_usage({}, activity, profile, prices)}, prices), prices.basis, Method::system_time,
+            why_no_samples(*cause)};
+  }
 
   const auto tally = activity.samples.total();
   const SampledUsage sampling{activity, *profile, prices};
@@ -78,25 +80,5 @@ Overhead overhead_of(const Activity& activity, const std::optional<Profile>& pro
 }
 
 Share typical_share(const Prices& prices) { return share_of({typical_usage(prices)}, prices); }
-
-Overhead overhead_of(const ServiceTime& server, const Activity& activity, const std::optional<Profile>& profile,
-                     const Prices& prices) {
-  const auto& services = activity.samples.services;
-  if (const auto tally = services.find(server.name); tally != services.end() && !why_unsampled(activity, profile)) {
-    const auto usage = SampledUsage{activity, *profile, prices}.of({tally->second});
-    // Other processes may go by the same name, as two servers started by hand do.
-    const bool is_this_server = std::abs(usage.busy / server.busy - 1) < most_time_mismatch;
-    if (is_this_server && tally->second.count() >= fewest_samples) {
-      return {share_of({usage}, prices), prices.basis, Method::profiler};
-    }
-  }
-  Activity own{activity.elapsed, activity.capacity, server.busy, server.system, {}, activity.events};
-  own.undercounted = activity.undercounted;
-  const double kernel_share = server.system < activity.system ? server.system / activity.system : 1;
-  for (auto& [event, count] : own.events) {
-    if (event != Event::interrupt) count *= kernel_share;  // interrupts are shared out by user time later
-  }
-  return {share_of({unsampled_usage({}, own, profile, prices)}, prices), prices.basis};
-}
 
 }  // namespace model

@@ -28,31 +28,24 @@ struct ServiceShare {
 struct Overhead : Share {
   Basis basis = Basis::modelled;
   Method method = Method::system_time;
+  std::string why_system_time;  // why the profiler's samples were not used
   std::optional<double> syscall_boundary_ratio;
   std::optional<double> kernel_ratio;
   std::vector<ServiceShare> services;  // the dearest few, and then the rest as one
 };
 
 inline constexpr std::size_t most_named_services = 5;
+inline constexpr double fewest_useful_samples = 50;
 
 // Why the profiler's samples cannot be used for this activity, if they cannot.
 std::optional<std::string> why_unsampled(const Activity& activity, const std::optional<Profile>& profile);
+// The same as a clause that stands by itself.
+std::string why_no_samples(const std::string& cause);
 
 // The activity must not be idle.
 Overhead overhead_of(const Activity& activity, const std::optional<Profile>& profile, const Prices& prices);
 
 // What a busy database would pay at these prices.
 Share typical_share(const Prices& prices);
-
-// A server's own part of an activity, by the kernel's account.
-struct ServiceTime {
-  std::string name;
-  Seconds busy{};
-  Seconds system{};
-};
-
-// The overhead is a share of the server's own CPU time, which must be above 0.
-Overhead overhead_of(const ServiceTime& server, const Activity& activity, const std::optional<Profile>& profile,
-                     const Prices& prices);
 
 }  // namespace model

@@ -31,6 +31,7 @@ void Samples::add(const std::string& service, const Tally& tally, Seconds period
 
 Samples& Samples::operator+=(const Samples& more) {
   for (const auto& [service, tally] : more.services) services[service] += tally;
+  for (const auto& [root, tally] : more.servers) servers[root] += tally;
   time += more.time;
   for (const auto& [service, names] : more.restricted) restricted[service].insert(names.begin(), names.end());
   return *this;

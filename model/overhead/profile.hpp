@@ -31,9 +31,9 @@ struct ByThunk {
 
 // What a thunk did to a replica of the kernel's code on this CPU.
 struct ThunkTrial {
-  Estimate loss;       // its share of the time
-  double samples = 0;  // only for a retpoline
-  double in_thunk = 0;
+  Estimate loss;        // its share of the time
+  double samples = 0;   // only for a retpoline
+  double in_thunk = 0;  // its marks
 };
 using ThunkTrials = ByThunk<ThunkTrial>;
 
@@ -43,7 +43,7 @@ struct Tally {
   // User samples that were compared with the same process's last one, and those on the same page of code as that.
   double compared = 0;
   double on_same_page = 0;
-  ByThunk<double> in_thunks;  // among those in the kernel; for returns, at the starts of functions too
+  ByThunk<double> in_thunks;  // each thunk's marks, among those in the kernel
   double late = 0;            // those in the kernel that waited for interrupts to come back on
 
   double& operator[](Place place) { return places.at(static_cast<std::size_t>(place)); }
@@ -60,7 +60,8 @@ inline constexpr auto other_services = "other";
 
 struct Samples {
   std::map<std::string, Tally> services;
-  Seconds time{};                                           // the CPU time that they stand for
+  std::map<int, Tally> servers;  // some of the same samples again, by the first process of a server that we watch
+  Seconds time{};                // the CPU time that they stand for
   std::map<std::string, std::set<std::string>> restricted;  // the services that run with "ssbd" or "stibp" of their own
 
   void add(const std::string& service, const Tally& tally, Seconds period);
@@ -76,6 +77,7 @@ struct Profile {
   Tally datagrams;           // of a loop that sends them: kernel code whose slow-down the replica tells
   bool has_symbols = false;  // those of the thunks in use
   bool names_functions = false;
+  bool sees_indirect_calls = false;
   ThunkTrials thunk_trials;
   Tally earlier;  // of the host before the present window, with older samples counting for less
   Samples recent;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/names.hpp"
+#include "model/overhead/amounts.hpp"
 #include "model/overhead/usage.hpp"
 
 namespace model {
@@ -27,28 +28,6 @@ struct Term {
   double amount = 0;
 
   [[nodiscard]] double ratio() const { return amount * charge.amount.value; }
-};
-
-// How much was done of each thing that has a price.
-struct Amounts {
-  Estimate calls;
-  Estimate other_entries;
-  Estimate refills;
-  Estimate context_switches;
-  Estimate kernel_code_seconds;
-  Estimate user_seconds;
-
-  static constexpr auto all() {
-    return std::array{&Amounts::calls,
-                      &Amounts::other_entries,
-                      &Amounts::refills,
-                      &Amounts::context_switches,
-                      &Amounts::kernel_code_seconds,
-                      &Amounts::user_seconds};
-  }
-  void add(const Amounts& more, double times = 1) {
-    for (const auto amount : all()) this->*amount = this->*amount + more.*amount * times;
-  }
 };
 
 // The mitigations' share of some busy CPU time.

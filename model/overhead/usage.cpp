@@ -140,8 +140,8 @@ Usage SampledUsage::of(const std::vector<Tally>& services) const {
               .calls = null_calls * (period / prices_.null_call),
               .kernel_code_seconds = at_most(code, tally.count()) * period.count(),
               .refills_per_entry = refills_among(services),
-              .code_price = sampled_code_price(prices_, code_samples_in(tally, null_calls.value, profile_),
-                                               code_samples_of(profile_.earlier, profile_), profile_)};
+              .code_price = code_price(prices_, code_samples_in(tally, null_calls.value, profile_),
+                                       code_samples_of(profile_.earlier, profile_), profile_)};
   const auto weight = [](const Tally& part) { return part.in_kernel() + least_event_weight * part.count(); };
   const double share = weight(tally) / weight(all_) * (1 - share_unsampled(activity_.samples, activity_));
   take_events(usage, activity_, share, prices_);
@@ -155,7 +155,7 @@ Usage unsampled_usage(const Samples& sampled, const Activity& activity, const st
   if (busy <= Seconds{}) return {};
   const auto system = std::clamp(activity.system - sampled.total().in_kernel() * period_of(sampled), Seconds{}, busy);
   Usage usage{
-      .busy = busy, .user = busy - system, .refills_per_entry = unknown_refills, .code_price = prices.kernel_code};
+      .busy = busy, .user = busy - system, .refills_per_entry = unknown_refills, .code_price = code_price(prices)};
   take_events(usage, activity, share, prices);
 
   const auto system_seconds =
@@ -180,7 +180,7 @@ Usage unsampled_usage(const Samples& sampled, const Activity& activity, const st
     const double in_null_calls = std::min(null_call_samples(*seen, *profile, false).value * each, busy.count());
     move_to(usage.calls, in_null_calls / prices.null_call.count());
     move_to(usage.kernel_code_seconds, samples.all * each);
-    usage.code_price = sampled_code_price(prices, {}, samples, *profile);
+    usage.code_price = code_price(prices, {}, samples, *profile);
   }
   return usage;
 }
@@ -194,7 +194,7 @@ Usage typical_usage(const Prices& prices) {
           .kernel_code_seconds = like_it * 0.4,
           .refills_per_entry = unknown_refills,
           .context_switches = like_it * 60'000,
-          .code_price = prices.kernel_code};
+          .code_price = code_price(prices)};
 }
 
 }  // namespace model

@@ -67,6 +67,7 @@ void assess_workload(Snapshot& snapshot) {
     workload.would_narrow = ways_to_narrow(snapshot);
   } else {
     workload.overhead.emplace();  // with nothing on, the answer needs no timing
+    workload.overhead->why_system_time = "no mitigation is on, so there is nothing to sample";
     for (const auto part : base::all_of<CostPart>()) workload.overhead->by_part[part];
     for (const auto source : base::all_of<Source>()) workload.overhead->by_source[source];
   }

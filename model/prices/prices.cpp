@@ -57,7 +57,7 @@ std::optional<Estimate> code_slow_down(const Timings& timings, const Baseline& b
   return share;
 }
 
-Price code_price(const std::optional<Estimate>& slow_down, const Baseline& baseline) {
+Price unsampled_code_price(const std::optional<Estimate>& slow_down, const Baseline& baseline) {
   const auto& expected = baseline.published.code_share;
   if (!slow_down) return as_published(expected, 1);
   return split_as(independent_product(baseline.explained(*slow_down, expected, 1), from_probe_to_workload), expected,
@@ -118,7 +118,7 @@ std::optional<Prices> prices_of(const Timings& timings, const std::map<std::stri
                                      published.entry_cycles),
                 .refill = refill_price(timings, baseline, cycle),
                 .context_switch = switch_price(timings, slow_down, baseline, cycle),
-                .kernel_code = code_unpriced ? Price{above_floor} : code_price(slow_down, baseline),
+                .kernel_code = code_unpriced ? Price{above_floor} : unsampled_code_price(slow_down, baseline),
                 .return_thunk = baseline.defences->thunks.returns,
                 .kernel_code_unpriced = code_unpriced,
                 .null_call = call.typical,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/mitigations/defences.hpp"
 #include "model/prices/timings.hpp"
 
 namespace model::probe {
@@ -21,6 +22,24 @@ inline std::string meaning_of(const std::string& name) {
       {barrier, "The fence against Spectre v1"},
       {fsync, "Writing 4 KiB to disk"}};
   return meanings.contains(name) ? meanings.at(name) : "";
+}
+
+// Whether the probe replays a mechanism that this kernel does not use. Only a forecast then needs it.
+inline bool is_for_forecasts_only(std::string_view name, const std::optional<Defences>& defences) {
+  if (!defences) return false;
+  const auto& mechanisms = defences->mechanisms;
+  const auto lacks = [&](Mechanism one) {
+    return !mechanisms.active.contains(one) && !mechanisms.undecided.contains(one);
+  };
+  const auto returns = defences->thunks.returns;
+  if (name == tlb_refill) return lacks(Mechanism::pti);
+  if (name == verw) return lacks(Mechanism::verw);
+  if (name == "ssbd") return lacks(Mechanism::ssbd_always);
+  if (name == indirect_branch) return lacks(Mechanism::retpoline);
+  if (name == return_thunk) return returns != ReturnThunk::its && returns != ReturnThunk::plain;
+  if (name == safe_ret) return returns != ReturnThunk::safe_ret;
+  if (name == bhi_loop) return lacks(Mechanism::bhi_loop) && !mechanisms.others.contains("branch_history_clearing");
+  return name == barrier && !defences->barriers;
 }
 
 }  // namespace model::probe

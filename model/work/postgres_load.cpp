@@ -12,9 +12,13 @@ double transactions_in(const PostgresCounts& counts) {
   return static_cast<double>(counts.at(PostgresCount::commits) + counts.at(PostgresCount::rollbacks));
 }
 
+// Each session starts up in a transaction, which is none of its client's work.
 Step transactions_of(const std::map<PostgresCount, Step>& steps) {
   auto both = steps.at(PostgresCount::commits);
-  return both += steps.at(PostgresCount::rollbacks);
+  both += steps.at(PostgresCount::rollbacks);
+  if (steps.contains(PostgresCount::sessions))
+    both.amount -= std::min(steps.at(PostgresCount::sessions).amount, both.amount);
+  return both;
 }
 
 // A fall is the only sound sign. A crash leaves stats_reset alone, and resetting one table's statistics moves it.
@@ -34,14 +38,19 @@ PostgresLoad PostgresTracker::advance(PostgresReading reading) {
   const bool has_restarted = previous_ && reading.server.started != previous_->server.started;
 
   Steps totals;
+  Step transactions;
   std::map<std::string, DatabaseSeries::Activity> by_name;
   for (const auto& [oid, database] : reading.databases) {
     auto steps = steps_of(oid, database.counts);
     for (auto& [count, step] : steps) {
       step = has_baseline ? Step{step.amount, step.complete && !has_restarted} : Step::unknown();
     }
+    const auto with_own = steps;
     if (oid == reading.own_database) leave_out_own(steps, reading.own_counts);
-    for (const auto& [count, step] : steps) totals[count] += step;
+    // The published count of sessions includes ours, so that it shows an exporter that keeps connecting.
+    for (const auto& [count, step] : steps)
+      totals[count] += count == PostgresCount::sessions ? with_own.at(count) : step;
+    transactions += transactions_of(steps);
 
     auto& activity = by_name[database.name];
     activity.step += transactions_of(steps);
@@ -53,14 +62,13 @@ PostgresLoad PostgresTracker::advance(PostgresReading reading) {
     counts_[count].add(step, elapsed);
     load.counts[count] = counts_[count].flow(shortest_window_);
   }
-  transactions_.add(transactions_of(totals), elapsed);
+  transactions_.add(transactions, elapsed);
   load.transactions = transactions_.flow(shortest_window_);
   databases_.add(by_name, elapsed);
   load.transactions_by_database = databases_.flows(shortest_window_);
 
   // Writes are counted over the same steps as the transactions, because the two are compared.
-  const bool ids_follow_on =
-      previous_ && transactions_of(totals).complete && reading.next_write_id >= previous_->next_write_id;
+  const bool ids_follow_on = previous_ && transactions.complete && reading.next_write_id >= previous_->next_write_id;
   writes_.add(
       ids_follow_on ? Step{static_cast<double>(reading.next_write_id - previous_->next_write_id)} : Step::unknown(),
       elapsed);
@@ -96,6 +104,7 @@ PostgresTracker::Steps PostgresTracker::steps_of(std::uint32_t oid, const Postgr
 // Our own queries reach the server's counters some seconds late, so what cannot be taken off now is taken off later.
 void PostgresTracker::leave_out_own(Steps& steps, const PostgresCounts& own_counts) {
   for (const auto& [count, made] : own_counts) {
+    if (!steps.contains(count)) continue;  // An old server does not count sessions.
     const auto made_before = previous_ ? previous_->own_counts.at(count) : 0;
     double& owed = own_not_yet_seen_[count];
     owed = std::min(owed + static_cast<double>(made - made_before), most_own_not_yet_seen);

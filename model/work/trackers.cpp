@@ -139,7 +139,8 @@ ServerCpu ServerCpuTracker::advance(ServerCpuReading reading) {
     meter.add(is_counted ? Step{(reading.*time - *last_.*time).count(), !had_fallen_} : Step::unknown(), elapsed);
     return meter.flow(shortest_window_);
   };
-  ServerCpu cpu{reading.service, follow(user_, &ServerCpuReading::user), follow(system_, &ServerCpuReading::system)};
+  ServerCpu cpu{reading.service, follow(user_, &ServerCpuReading::user), follow(system_, &ServerCpuReading::system),
+                reading.root};
   had_fallen_ = falls && !had_fallen_;
   if (!had_fallen_) last_ = std::move(reading);
   return cpu;

@@ -54,6 +54,7 @@ struct ServerCpu {
   std::string service;
   Flow user;
   Flow system;
+  int root = 0;  // its first process; none where it is known only by its cgroup
 
   [[nodiscard]] std::optional<double> cores() const {
     return user.per_second && system.per_second ? std::optional{*user.per_second + *system.per_second} : std::nullopt;

@@ -52,6 +52,15 @@ void Sources::advance(Readings& readings, Snapshot& snapshot) {
   for (auto& [source, cause] : readings.why_no_server_cpu) snapshot.work[source].why_no_cpu = std::move(cause);
 }
 
+void Sources::follow_servers(const Activity& step, Snapshot& snapshot) {
+  for (auto& [source, window] : windows_) {
+    if (!snapshot.work.contains(source) || !snapshot.work.at(source).cpu) window.skip(step.elapsed);
+  }
+  for (auto& [source, work] : snapshot.work) {
+    if (work.cpu) work.watched = windows_[source].advance(step, *work.cpu);
+  }
+}
+
 void Sources::cost_units(const std::string& source, Work& work, Instant now) {
   auto cpu = work.cpu->user;
   cpu.measured_total += work.cpu->system.measured_total;
@@ -68,10 +77,9 @@ void assess_servers(Snapshot& snapshot) {
   for (auto& [source, work] : snapshot.work) {
     work.overhead.reset();
     if (!workload.overhead || !has_enough_cpu(work)) continue;
-    const auto elapsed = workload.activity.elapsed;
-    const ServiceTime time{work.cpu->service, *work.cpu->cores() * elapsed, *work.cpu->system.per_second * elapsed};
-    work.overhead = workload.prices ? overhead_of(time, workload.activity, snapshot.profile, *workload.prices)
-                                    : workload.overhead;  // nothing is on
+    work.overhead = workload.prices
+                        ? overhead_of(*work.cpu, work.watched, workload.activity, snapshot.profile, *workload.prices)
+                        : workload.overhead;  // nothing is on
   }
 }
 

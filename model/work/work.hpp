@@ -1,8 +1,7 @@
 #pragma once
 
-#include "model/overhead/overhead.hpp"
 #include "model/work/postgres_load.hpp"
-#include "model/work/trackers.hpp"
+#include "model/work/server_window.hpp"
 
 namespace model {
 
@@ -12,6 +11,7 @@ struct Work {
   std::optional<ServerCpu> cpu;
   std::map<Unit, double> cpu_seconds_by_unit;
   std::string why_no_cpu;
+  ServerActivity watched;
   std::optional<Overhead> overhead;  // of its own CPU time
 
   // Nothing until there is a rate.
@@ -31,6 +31,8 @@ class Sources {
 
   // Moves the servers' readings into the snapshot, as flows.
   void advance(Readings& readings, Snapshot& snapshot);
+  // Then gives each local server its part of what the host has done since the last time.
+  void follow_servers(const Activity& step, Snapshot& snapshot);
 
  private:
   void cost_units(const std::string& source, Work& work, Instant now);
@@ -41,6 +43,7 @@ class Sources {
   std::map<std::string, PostgresTracker> postgres_;
   std::map<std::string, WorkTracker> work_;
   std::map<std::string, ServerCpuTracker> cpu_;
+  std::map<std::string, ServerWindow> windows_;
   std::map<std::pair<std::string, Unit>, PairedMeter> costs_;
 };
 

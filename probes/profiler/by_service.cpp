@@ -12,6 +12,7 @@ model::Samples by_service(const std::vector<ProcessTally>& tallies, const Servic
     const auto& service = services.at(index);
     if (!service || tallies[index].tally.count() == 0) continue;
     samples.add(service->name, tallies[index].tally, period);
+    if (service->root != 0) samples.servers[service->root] += tallies[index].tally;
     if (service->restrictions.store_bypass) samples.restricted[service->name].emplace("ssbd");
     if (service->restrictions.indirect_branches) samples.restricted[service->name].emplace("stibp");
   }

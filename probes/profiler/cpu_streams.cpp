@@ -62,9 +62,11 @@ void CpuStreams::cover(const std::vector<int>& cpus, base::Instant now) {
         watched.alive_at = now;
       }
       if (watched.stream && can_vary) watched.stream->set_period(own_period());
-      const SampleStream::Target target{
-          cpu, own_period(), reads_buffered * settings_.read_every, settings_.with_forks, with_callers_, with_idle_};
       if (!watched.stream) {
+        auto target = wanted_;
+        target.cpu = cpu;
+        target.period = own_period();
+        target.longest_unread = reads_buffered * settings_.read_every;
         watched.stream = open_stream(target);
         watched.alive_at = now;
       }

@@ -13,8 +13,9 @@ namespace probes {
 // A stream of samples for each CPU, which together keep to the host's rate.
 class CpuStreams {
  public:
-  CpuStreams(const ProfilerSettings& settings, bool with_callers, bool with_idle)
-      : settings_{settings}, with_callers_{with_callers}, with_idle_{with_idle} {}
+  // `wanted` says what each sample is to hold.
+  CpuStreams(const ProfilerSettings& settings, const SampleStream::Target& wanted)
+      : settings_{settings}, wanted_{wanted} {}
 
   [[nodiscard]] base::Seconds period() const;  // on average
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
@@ -31,8 +32,7 @@ class CpuStreams {
   };
 
   ProfilerSettings settings_;
-  bool with_callers_;
-  bool with_idle_;
+  SampleStream::Target wanted_;
   base::Seconds shortest_period_{};
   std::minstd_rand random_;
   std::map<int, CpuStream> streams_;

@@ -1,25 +1,19 @@
 #include "probes/profiler/kernel_addresses.hpp"
 
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/errors.hpp"
-#include "probes/profiler/own_samples.hpp"
 
 namespace probes {
 namespace {
 
 using base::Seconds;
 
-constexpr Seconds null_call_time{0.32};
-constexpr Seconds datagram_time{0.2};
-constexpr std::size_t datagram_bytes = 128;
-constexpr int datagrams_at_a_time = 100;
+constexpr Seconds null_call_time{0.2};
 constexpr Seconds copy_time{0.016};
 constexpr std::size_t fewest_samples_at_address = 10;
 constexpr double least_entry_share = 0.02;
@@ -55,20 +49,6 @@ std::set<std::uint64_t> learn_copying(OwnSamples& own) {
   return found;
 }
 
-std::vector<ClockSample> samples_of_datagrams(OwnSamples& own) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) return {};
-  const os::Descriptor from{ends[0]};
-  const os::Descriptor to{ends[1]};
-  std::array<char, datagram_bytes> bytes{};
-  return own.during(datagram_time, [&] {
-    for (int turn = 0; turn < datagrams_at_a_time; ++turn) {
-      ::send(from.get(), bytes.data(), bytes.size(), 0);
-      ::recv(to.get(), bytes.data(), bytes.size(), 0);
-    }
-  });
-}
-
 }  // namespace
 
 model::Place KernelAddresses::place_of(const ClockSample& sample) const {
@@ -83,7 +63,7 @@ void KernelAddresses::count(const ClockSample& sample, model::Tally& into) const
   if (place != model::Place::kernel) return;
   if (thunks.turns_interrupts_on(sample.address)) {
     ++into.late;
-  } else if (const auto thunk = thunks.thunk_at(sample.address)) {
+  } else if (const auto thunk = thunks.thunk_marked_by(sample)) {
     ++into.in_thunks[*thunk];
   }
 }
@@ -99,14 +79,12 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
   return most->first;
 }
 
-Calibration calibrate(ThunkAddresses thunks, bool with_datagrams) {
-  OwnSamples own;
+Calibration calibrate(ThunkAddresses thunks, bool with_indirect_calls) {
+  OwnSamples own{with_indirect_calls};
   const auto samples = own.during(null_call_time, make_null_calls);
   Calibration calibration{
       {commonest_kernel_address(samples, least_entry_share), learn_copying(own), std::move(thunks)}};
   for (const auto& sample : samples) calibration.addresses.count(sample, calibration.null_calls);
-  if (!with_datagrams) return calibration;
-  for (const auto& sample : samples_of_datagrams(own)) calibration.addresses.count(sample, calibration.datagrams);
   return calibration;
 }
 

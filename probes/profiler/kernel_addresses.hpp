@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/overhead/profile.hpp"
-#include "probes/profiler/sample_stream.hpp"
+#include "probes/profiler/own_samples.hpp"
 #include "probes/profiler/thunks.hpp"
 
 namespace probes {
@@ -30,10 +30,9 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
 struct Calibration {
   KernelAddresses addresses;
   model::Tally null_calls;
-  model::Tally datagrams;
 };
 
-// Takes about 0.4 s, or with the datagrams 0.6 s, of the calling thread's time.
-Calibration calibrate(ThunkAddresses thunks, bool with_datagrams);
+// Takes about a quarter of a second of the calling thread's time.
+Calibration calibrate(ThunkAddresses thunks, bool with_indirect_calls);
 
 }  // namespace probes

@@ -18,18 +18,20 @@ struct StartupMessage {
   int error = 0;  // an errno; nothing follows it
   bool has_symbols = false;
   bool names_functions = false;
-  std::array<char, 2> padding{};
+  bool sees_indirect_calls = false;
+  char padding = 0;
   model::Tally null_calls;
-  model::Tally datagrams;
-  model::ThunkTrials thunk_trials;
 };
-static_assert(sizeof(StartupMessage) == 8 + 2 * sizeof(model::Tally) + sizeof(model::ThunkTrials));
+static_assert(sizeof(StartupMessage) == 8 + sizeof(model::Tally));
 
 struct SamplingStatus {
   base::Seconds period{};  // of the samples that follow
   std::size_t cpus_sampled = 0;
   std::uint64_t lost = 0;
   std::uint64_t throttles = 0;
+  // The calibration of the thunks, as it stands now.
+  model::Tally datagrams;
+  model::ThunkTrials thunk_trials;
 };
 
 struct ProcessTally {
@@ -52,7 +54,9 @@ struct ProfilerSettings {
   double most_per_second = 0;  // over the whole host
   double most_per_cpu_second = 0;
   base::Seconds read_every{};
-  bool with_forks = false;  // costs each new process a record, so never when serving
+  bool with_forks = false;          // costs each new process a record, so never when serving
+  bool calibrates_at_once = false;  // and not over the first minutes
+  bool has_reserved_cpus = false;   // which nothing may interrupt once it has started
   model::ThunksInUse thunks;
 };
 

@@ -18,6 +18,7 @@
 #include "os/scheduling.hpp"
 #include "probes/profiler/cpu_streams.hpp"
 #include "probes/profiler/sample_counter.hpp"
+#include "probes/profiler/thunk_calibration.hpp"
 
 namespace probes {
 namespace {
@@ -63,6 +64,8 @@ void confine() {
     if (result < 0) throw std::system_error{-result, std::generic_category(), std::string{failure}};
   };
   check(filter ? 0 : -ENOMEM);
+  // Before Linux 5.16 a filter would also turn on SSBD and STIBP, and the replica would be timed under those.
+  ::seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_SSB, 1);
   for (const char* const call : {"perf_event_open", "read", "pread64", "close", "recvfrom", "sendto", "mmap", "munmap",
                                  "mremap", "madvise", "brk", "futex", "clock_gettime", "rt_sigreturn", "exit_group"}) {
     check(::seccomp_rule_add(filter.get(), SCMP_ACT_ALLOW, ::seccomp_syscall_resolve_name(call), 0));
@@ -96,6 +99,53 @@ class SymbolRefresh {
   std::size_t strangers_ = 0;
 };
 
+// Keeps the thunks' prices up to date. Where the replica cannot run, a thunk keeps the price that it has without the
+// profiler, and the result names that source.
+class Calibrator {
+ public:
+  Calibrator(const model::ThunksInUse& thunks, bool with_indirect_calls, KernelAddresses addresses)
+      : with_indirect_calls_{with_indirect_calls}, addresses_{std::move(addresses)} {
+    if (thunks.any()) std::ignore = base::attempt([&] { calibration_.emplace(thunks); });
+  }
+
+  void start(const ProfilerSettings& settings) {
+    if (!calibration_) return;
+    int first_turns = settings.has_reserved_cpus ? ThunkCalibration::enough_turns : CalibrationPace::turns_at_start;
+    if (settings.calibrates_at_once) first_turns = CalibrationPace::turns_for_a_single_look;
+    for (int turn = 0; turn < first_turns; ++turn) calibration_->time_replica();
+    OwnSamples own{with_indirect_calls_};
+    for (int turn = 0; turn < first_turns; ++turn) calibration_->sample(own, addresses_);
+    pace_.emplace(settings.calibrates_at_once ? ThunkCalibration::enough_turns : first_turns,
+                  !settings.has_reserved_cpus, std::chrono::steady_clock::now());
+  }
+
+  void take_turn(base::Instant now) {
+    // The exporter's next request must not have to wait for a turn that gets little CPU time.
+    constexpr base::Seconds longest_turn{1};
+    if (!pace_) return;
+    const auto due = pace_->take(now);
+    if (due.timing) calibration_->time_replica();
+    if (!due.sampling) return;
+    // A turn that fails, as for want of locked memory, leaves the earlier ones standing.
+    std::ignore = base::attempt([&] {
+      OwnSamples own{with_indirect_calls_, now + longest_turn};
+      calibration_->sample(own, addresses_);
+    });
+  }
+
+  void report_in(SamplingStatus& status) const {
+    if (!calibration_) return;
+    status.datagrams = calibration_->datagrams();
+    status.thunk_trials = calibration_->trials();
+  }
+
+ private:
+  bool with_indirect_calls_;
+  KernelAddresses addresses_;
+  std::optional<ThunkCalibration> calibration_;
+  std::optional<CalibrationPace> pace_;
+};
+
 }  // namespace
 
 PrivilegedSide::PrivilegedSide(const ProfilerSettings& settings, std::vector<int> own_cpus,
@@ -124,22 +174,24 @@ void PrivilegedSide::run(const os::Channel& exporter) {
   const bool knows_idle_task = is_in_first_pid_namespace();
   StartupMessage startup;
   Calibration calibration;
+  std::optional<Calibrator> calibrator;
   const auto symbols = std::make_shared<KernelSymbols>();
   try {
     allow_a_file_for_each_cpu();
     *symbols = KernelSymbols::read(keep_only_profiling_privilege());
     auto addresses = settings_.thunks.any() ? ThunkAddresses{symbols} : ThunkAddresses{};
     const auto thunks = thunks_among(addresses);
-    // Before the filter, whose cost would be in it.
-    calibration = calibrate(std::move(addresses), thunks.returns != model::ReturnThunk::none);
+    const bool sees_indirect_calls = thunks.retpolines && can_see_indirect_calls();
+    // The filter's cost would be a large part of a null call. The thunks' turns all come after it, to be alike.
+    calibration = calibrate(std::move(addresses), sees_indirect_calls);
+    calibrator.emplace(thunks, sees_indirect_calls, calibration.addresses);
+    confine();
+    calibrator->start(settings_);
     startup = {.has_symbols = thunks.any(),
                .names_functions = symbols->size() > 0,
-               .null_calls = calibration.null_calls,
-               .datagrams = calibration.datagrams};
-    // Without a trial, a thunk keeps the price that it has without the profiler, and the result names that source.
-    if (thunks.any()) std::ignore = base::attempt([&] { startup.thunk_trials = try_thunks(thunks); });
+               .sees_indirect_calls = sees_indirect_calls,
+               .null_calls = calibration.null_calls};
     os::return_free_memory();
-    confine();
   } catch (const std::system_error& error) {
     exporter.send(StartupMessage{.error = error.code().value()});
     static_cast<void>(exporter.receive<char>());  // or it could be found dead before its reason is read
@@ -148,8 +200,13 @@ void PrivilegedSide::run(const os::Channel& exporter) {
   exporter.send(startup);
 
   SampleCounter counter{std::move(calibration.addresses)};
-  CpuStreams streams{settings_, startup.names_functions, startup.names_functions && knows_idle_task};
+  CpuStreams streams{settings_,
+                     {.with_forks = settings_.with_forks,
+                      .with_callers = startup.names_functions,
+                      .with_idle = startup.names_functions && knows_idle_task,
+                      .with_indirect_calls = startup.sees_indirect_calls}};
   SymbolRefresh refresh;
+  std::optional<SampleNamer> namer{*symbols};
   while (true) {
     if (const auto process = exporter.receive<std::uint32_t>(); process != 0) counter.follow(process);
     const auto cpus = exporter.receive_list<int>(os::most_cpus);
@@ -159,15 +216,18 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     SamplingStatus report{.period = streams.period(), .lost = records.lost, .throttles = records.throttles};
     streams.cover(cpus, now);
     report.cpus_sampled = streams.size();
+    calibrator->report_in(report);
     exporter.send(report);
-    SampleNamer namer{*symbols};
-    exporter.send_list(counter.tally(std::move(records), &namer));
-    exporter.send_list(namer.samples());
-    exporter.send_list(namer.names());
+    namer->start_batch();
+    exporter.send_list(counter.tally(std::move(records), &*namer));
+    exporter.send_list(namer->samples());
+    exporter.send_list(namer->names());
 
-    if (startup.names_functions && refresh.is_due(namer.strangers(), now)) {
+    calibrator->take_turn(now);
+    if (startup.names_functions && refresh.is_due(namer->strangers(), now)) {
       // A kernel before 4.15 asks for the capability at each read, and by now shows no address.
       if (auto fresh = KernelSymbols::read(symbols_->get()); fresh.size() > 0) *symbols = std::move(fresh);
+      namer.emplace(*symbols);
       os::return_free_memory();
     }
   }

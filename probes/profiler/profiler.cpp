@@ -53,6 +53,7 @@ Profiler::Profiler(const ProfilerSettings& settings, const std::filesystem::path
     : settings_{settings}, sysfs_{std::move(sysfs)}, services_{os::Processes{procfs, std::move(container_logs)}} {
   profile_.outcome = base::attempt([&] {
     read_online_list(online_file_);
+    settings_.has_reserved_cpus = !reserved_cpus(sysfs_).empty();
     PrivilegedSide side{settings_, unreserved(sysfs_, os::allowed_cpus()), procfs / "kallsyms"};
     helper_.emplace(
         "mitigation_prof", [&](const os::Channel& exporter) { side.run(exporter); },
@@ -86,12 +87,18 @@ model::Profile Profiler::take() {
   return profile;
 }
 
+void Profiler::watch(std::set<int> roots) {
+  const std::lock_guard lock{mutex_};
+  roots_ = std::move(roots);
+}
+
 void Profiler::run(const std::stop_token& stop) {
   ::pthread_setname_np(::pthread_self(), "profile");
   os::yield_to_others();
   std::unique_lock lock{mutex_};
   while (helper_ && !stop.stop_requested()) {
     const auto wanted = reads_wanted_;
+    services_.watch(roots_);
     lock.unlock();
     read(stop);
     lock.lock();
@@ -165,10 +172,9 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
     cpu_counted_ = {};
     const std::lock_guard lock{mutex_};
     profile_.null_calls = startup.null_calls;
-    profile_.datagrams = startup.datagrams;
     profile_.has_symbols = startup.has_symbols;
     profile_.names_functions = startup.names_functions;
-    profile_.thunk_trials = startup.thunk_trials;
+    profile_.sees_indirect_calls = startup.sees_indirect_calls;
   }
   channel.send(static_cast<std::uint32_t>(is_first ? scope_.command : 0));
   channel.send_list(cpus);
@@ -186,6 +192,8 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
   const auto cpu_time = os::process_cpu_time(process.id());
 
   const std::lock_guard lock{mutex_};
+  profile_.datagrams = report.datagrams;
+  profile_.thunk_trials = report.thunk_trials;
   profile_.recent += samples;
   (profile_.kernel += in_kernel).bound();
   if (profile_.names_functions) profile_.kernel.busy += samples.total()[model::Place::user];

@@ -33,6 +33,9 @@ class Profiler {
   // Fetches them now, and waits up to 30 s for a profiler that is calibrating or slow.
   void catch_up();
 
+  // From now on, the samples of each of these processes and its descendants are also tallied by themselves.
+  void watch(std::set<int> roots);
+
   // Its tallies are those since the last call. It never waits for the profiler's process.
   model::Profile take();
 
@@ -60,6 +63,7 @@ class Profiler {
 
   std::mutex mutex_;
   model::Profile profile_;
+  std::set<int> roots_;
   std::uint64_t reads_wanted_ = 0;
   std::uint64_t reads_done_ = 0;
   std::condition_variable_any changed_;

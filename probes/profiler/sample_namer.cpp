@@ -4,6 +4,16 @@
 
 namespace probes {
 
+void SampleNamer::start_batch() {
+  // The same callers come up in every read, and telling a function's area is most of the work.
+  constexpr std::size_t most_frames_kept = 2048;
+  if (frames_.size() > most_frames_kept) frames_.clear();
+  numbers_.clear();
+  samples_.clear();
+  names_.clear();
+  strangers_ = 0;
+}
+
 void SampleNamer::add(const ClockSample& sample, model::Place place, std::uint32_t tally) {
   if (place == model::Place::user || symbols_.size() == 0) return;
   const bool is_leaving = place == model::Place::leaving;

@@ -9,10 +9,14 @@
 
 namespace probes {
 
-// Gives the samples of one read the names of their entries and functions, so that no address has to leave.
+// Gives samples the names of their entries and functions, so that no address has to leave. It keeps views of the
+// symbols' names, so it must be made anew when those are read again.
 class SampleNamer {
  public:
   explicit SampleNamer(const KernelSymbols& symbols) : symbols_{symbols} {}
+
+  // Forgets the samples of the last read.
+  void start_batch();
 
   // `tally` is the place of its process's tally in the list that goes with these.
   void add(const ClockSample& sample, model::Place place, std::uint32_t tally);

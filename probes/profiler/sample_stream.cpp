@@ -25,10 +25,16 @@ struct SampleRecord {
   // Then come the call chain's length and its addresses, if they were asked for, and then the registers.
 };
 
-struct UserRegisters {
-  std::uint64_t abi;
-  std::uint64_t rcx;
-};
+// Each set of registers follows a word that is 0 if there are none.
+constexpr std::size_t bytes_of_user_registers = 2 * sizeof(std::uint64_t);
+#if defined(__x86_64__)
+// GCC makes nearly all its indirect calls through the first four, and Clang makes its retpolines through the last.
+constexpr std::uint64_t call_registers = 1U << PERF_REG_X86_AX | 1U << PERF_REG_X86_BX | 1U << PERF_REG_X86_CX |
+                                         1U << PERF_REG_X86_DX | 1U << PERF_REG_X86_R11;
+#else
+constexpr std::uint64_t call_registers = 0;
+#endif
+constexpr std::size_t bytes_of_call_registers = (1 + std::popcount(call_registers)) * sizeof(std::uint64_t);
 
 struct ForkRecord {
   perf_event_header header;
@@ -64,6 +70,10 @@ os::Descriptor open_event(const SampleStream::Target& target) {
   wanted.sample_type |= PERF_SAMPLE_REGS_USER;
   wanted.sample_regs_user = 1U << PERF_REG_X86_CX;
 #endif
+  if (target.with_indirect_calls) {
+    wanted.sample_type |= PERF_SAMPLE_REGS_INTR;
+    wanted.sample_regs_intr = call_registers;
+  }
   const pid_t task = target.cpu < 0 ? 0 : -1;
   const auto event = ::syscall(SYS_perf_event_open, &wanted, task, target.cpu, -1, PERF_FLAG_FD_CLOEXEC);
   return os::Descriptor{static_cast<int>(os::checked(event, "cannot open a perf event"))};
@@ -72,8 +82,9 @@ os::Descriptor open_event(const SampleStream::Target& target) {
 std::size_t buffer_pages(const SampleStream::Target& target) {
   const auto samples = static_cast<std::size_t>(target.longest_unread / target.period);
   const auto chain = target.with_callers ? usual_callers * sizeof(std::uint64_t) : 0;
-  const auto bytes = samples * (sizeof(SampleRecord) + chain + sizeof(UserRegisters)) +
-                     (target.with_forks ? bytes_for_forks : 0) + (target.with_callers ? bytes_for_one_deep_chain : 0);
+  const auto registers = bytes_of_user_registers + (target.with_indirect_calls ? bytes_of_call_registers : 0);
+  const auto bytes = samples * (sizeof(SampleRecord) + chain + registers) + (target.with_forks ? bytes_for_forks : 0) +
+                     (target.with_callers ? bytes_for_one_deep_chain : 0);
   return 1 + std::bit_ceil(bytes / os::page_size() + 1);
 }
 
@@ -110,10 +121,18 @@ ClockSample sample_at(std::span<const char> ring, std::uint64_t position, std::s
     const bool is_own = sample.callers.empty() && address == record.address;
     if (address < PERF_CONTEXT_MAX && !is_own) sample.callers.push_back(address);
   }
-  UserRegisters registers{};
-  next(registers);
+  const auto word = [&] {
+    std::uint64_t value = 0;
+    next(value);
+    return value;
+  };
   // The sysret instruction jumps to the address in RCX.
-  sample.just_returned = !in_kernel && registers.rcx == record.address;
+  const bool has_user_registers = word() != 0;
+  sample.just_returned = has_user_registers && word() == record.address && !in_kernel;
+  // These may hold anybody's data, so they are compared here and not kept.
+  if (target.with_indirect_calls && word() != 0) {
+    while (position < end) sample.just_called_indirectly |= record.address - word() < bytes_at_start_of_function;
+  }
   return sample;
 }
 

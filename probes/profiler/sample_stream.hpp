@@ -11,6 +11,9 @@
 
 namespace probes {
 
+// After a mispredicted branch, samples land on the first few instructions at its target.
+inline constexpr std::uint64_t bytes_at_start_of_function = 16;
+
 // Where the timer found a CPU. Addresses stay inside the profiler's process.
 struct ClockSample {
   std::uint64_t time = 0;
@@ -19,7 +22,8 @@ struct ClockSample {
   bool in_kernel = false;
   bool just_returned = false;  // at the instruction after a system call
   bool is_idle_task = false;
-  std::vector<std::uint64_t> callers;  // in the kernel alone, the nearest first
+  bool just_called_indirectly = false;  // A register still holds the address that the CPU has just gone to.
+  std::vector<std::uint64_t> callers;   // in the kernel alone, the nearest first
 };
 
 struct Fork {
@@ -45,6 +49,7 @@ class SampleStream {
     bool with_forks = false;
     bool with_callers = false;
     bool with_idle = false;
+    bool with_indirect_calls = false;  // A kernel that is locked down for confidentiality refuses this.
   };
 
   // Throws std::system_error.

@@ -12,6 +12,24 @@ constexpr base::Seconds remember_for{120};
 
 }  // namespace
 
+void Services::watch(const std::set<int>& roots) {
+  // A server that misses one reading is still watched, since looking up all processes again takes many reads.
+  if (std::ranges::includes(roots_, roots)) return;
+  roots_ = roots;
+  known_.clear();
+}
+
+int Services::root_above(int process) const {
+  // A server's workers are its children or its grandchildren, and each step up costs a read.
+  constexpr int most_generations = 4;
+  for (int generation = 0; generation < most_generations && process > 1 && !roots_.empty(); ++generation) {
+    if (roots_.contains(process)) return process;
+    const auto stat = processes_.stat(process);
+    process = stat ? stat->parent : 0;
+  }
+  return roots_.contains(process) ? process : 0;
+}
+
 void Services::start_batch(base::Instant now, std::size_t lookups) {
   now_ = now;
   lookups_left_ = lookups;
@@ -24,8 +42,9 @@ std::optional<Service> Services::of(std::uint32_t process) {
   --lookups_left_;
   auto& known = known_[process] = {std::nullopt, now_ + remember_for};
   try {
-    if (auto name = processes_.service(static_cast<int>(process)))
-      known.service = {std::move(*name), processes_.restrictions(static_cast<int>(process))};
+    const auto id = static_cast<int>(process);
+    if (auto name = processes_.service(id))
+      known.service = {std::move(*name), processes_.restrictions(id), root_above(id)};
   } catch (const base::ParseError&) {
     // One odd process must not fail the profiler. Its samples still count, among those with no service.
     return std::nullopt;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "base/time.hpp"
@@ -13,12 +14,15 @@ namespace probes {
 struct Service {
   std::string name;
   os::SpeculationRestrictions restrictions;  // of this one process
+  int root = 0;                              // the nearest watched process among it and its ancestors
 };
 
 // Names the service that each process belongs to.
 class Services {
  public:
   explicit Services(os::Processes processes) : processes_{std::move(processes)} {}
+
+  void watch(const std::set<int>& roots);
 
   // Forgets what is old, and allows this many more processes to be looked up.
   void start_batch(base::Instant now, std::size_t lookups);
@@ -32,7 +36,10 @@ class Services {
     base::Instant until;
   };
 
+  [[nodiscard]] int root_above(int process) const;
+
   os::Processes processes_;
+  std::set<int> roots_;
   base::Instant now_;
   std::size_t lookups_left_ = 0;
   std::map<std::uint32_t, Known> known_;

@@ -111,6 +111,20 @@ asm(R"(
 .L\tree\()_trap:
   ud2
   replica_function \tree, \returns, \retpolines, 1, 4
+  replica_function \tree, \returns, \retpolines, 2, 4
+  replica_function \tree, \returns, \retpolines, 3, 4
+
+  .balign 16, 0xcc
+.L\tree\()_run_all:
+  endbr64
+  sub $136, %rsp
+  mov %rsp, %rdi
+  mov %rdi, (%rdi)
+  call .L\tree\()_1
+  call .L\tree\()_2
+  call .L\tree\()_3
+  add $136, %rsp
+  ret
 
   .balign 64, 0xcc
   .skip 32, 0xcc
@@ -137,7 +151,7 @@ asm(R"(
   .balign 64, 0xcc
 
   .section .data.rel.ro, "aw"
-  .quad .L\tree\()_run, .L\tree\()_retpoline, .L\tree\()_end
+  .quad .L\tree\()_run, .L\tree\()_run_all, .L\tree\()_retpoline, .L\tree\()_end
 .endm
 
 .pushsection .data.rel.ro, "aw"

@@ -19,7 +19,10 @@ struct AddressRange {
 struct CallTree {
   static constexpr int functions = 1 + 3 + 9 + 27 + 81;
 
-  void (*run)() = nullptr;  // calls each function once
+  void (*run)() = nullptr;  // calls each of those functions once
+  // Calls three times as many. Like the kernel's code, they do not fit the CPU's quickest predictor, so their loss does
+  // not depend on whether they have the core to themselves.
+  void (*run_all)() = nullptr;
   AddressRange retpoline;
 };
 

@@ -48,8 +48,10 @@ Section probes_section(const model::Snapshot& snapshot) {
                       "Each probe times one operation over and over. The first figure is the usual time. \"At best\" "
                       "is the time when nothing else disturbs it."};
   if (!snapshot.timings) return section;
-  for (const auto& [name, probe] : snapshot.timings->probes)
-    add_probe_rows(section, name, probe, snapshot.cost_of(name));
+  for (const auto& [name, probe] : snapshot.timings->probes) {
+    if (probe.outcome.health == base::Health::failed || !model::probe::is_for_forecasts_only(name, snapshot.defences))
+      add_probe_rows(section, name, probe, snapshot.cost_of(name));
+  }
   if (snapshot.timings->seccomp.value_or(false)) {
     section.rows.push_back({"seccomp filter", "present", "its cost is inside these figures", Tone::warning});
   }

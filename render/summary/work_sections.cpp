@@ -44,9 +44,11 @@ void add_cost_rows(Section& section, const model::Work& work) {
   if (const auto part = work.overhead_seconds_each(*unit)) {
     section.rows.push_back(
         {"Mitigations' part", duration_text(part->value),
-         fmt::format("of that time. {} ({}, from {}).", could_be(*part, duration_text),
-                     base::name_of(work.overhead->basis),
-                     work.overhead->method == model::Method::profiler ? "the profiler's samples" : "its system time")});
+         fmt::format(
+             "of that time. {} ({}, from {}).{}", could_be(*part, duration_text), base::name_of(work.overhead->basis),
+             work.overhead->method == model::Method::profiler ? "the profiler's samples" : "its system time",
+             work.overhead->why_system_time.empty() ? ""
+                                                    : " That is because " + work.overhead->why_system_time + ".")});
   }
 }
 

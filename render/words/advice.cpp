@@ -28,6 +28,37 @@ std::string pattern_finding(const model::Advice& advice, fmt::format_string<std:
                          : "");
 }
 
+std::string payer_name(const model::Payer& payer) {
+  if (!payer.source.empty()) return source_title(payer.source);
+  return payer.service.empty() ? "the command" : payer.service;
+}
+
+std::string saving_text(const model::Saving& saving) {
+  return text_with_range(model::Estimate{saving.value, saving.low, saving.high});
+}
+
+std::string payers_finding(const model::Advice& advice) {
+  std::vector<std::string> sentences;
+  sentences.reserve(advice.payers.size());
+  for (const auto& payer : advice.payers) {
+    sentences.push_back(fmt::format(
+        "{} makes about {} system calls for each second of CPU time, and loses {} of that time to the mitigations on "
+        "them.",
+        payer.service.empty() && payer.source.empty() ? "The command" : payer_name(payer),
+        rough_count_text(payer.calls_per_cpu_second), text_with_range(payer.cost)));
+  }
+  return base::join(sentences, " ");
+}
+
+std::string fewer_calls_remedy(const model::Advice& advice) {
+  std::string text = " Pipeline or batch the requests, or use larger buffers.";
+  for (const auto& payer : advice.payers) {
+    text += fmt::format(" With half the calls, {} would save {} of its CPU time.", payer_name(payer),
+                        saving_text(payer.saving));
+  }
+  return text;
+}
+
 std::string finding(const model::Advice& advice) {
   const auto flaws = flaw_names_of_files(advice.subjects);
   const auto cost = [&](std::string_view what) {
@@ -55,11 +86,7 @@ std::string finding(const model::Advice& advice) {
     case Topic::smt_exposed:
       return fmt::format("SMT is on, so code on one thread of a core can attack the other through {}.", flaws);
     case Topic::syscall_heavy_service:
-      return fmt::format(
-          "{} makes about {} system calls for each second of CPU time, and loses {} of that time on "
-          "entering and leaving the kernel.",
-          advice.subjects.empty() ? "The command" : advice.subjects.front(),
-          rough_count_text(*advice.calls_per_cpu_second), text_with_range(*advice.cost));
+      return payers_finding(advice);
     case Topic::slow_clock_source:
       return fmt::format(
           "The clock source is {}, so a program needs a system call each time it reads the precise time.",
@@ -122,7 +149,7 @@ std::string remedy_text(const model::Advice& advice) {
     case Remedy::ask_for_whole_cores:
       return " Only the hypervisor decides what shares a core. If that matters here, ask for a machine without SMT.";
     case Remedy::fewer_calls:
-      return " Half the calls would save half of that: batch or pipeline its requests, or use larger buffers.";
+      return fewer_calls_remedy(advice);
     case Remedy::find_who_chose_clock:
       return fmt::format(
           " The kernel also lists {}, which needs none. Look for a clocksource or tsc boot flag, or a tuning "
@@ -141,7 +168,7 @@ std::string remedy_text(const model::Advice& advice) {
     case Remedy::pool_connections:
       return " Keep connections open, in the application's own pool or with PgBouncer.";
     case Remedy::group_commits:
-      return " Where rows can wait for each other, write many in one transaction, or with COPY.";
+      return " Where rows can wait for each other, write many in one statement, or with COPY.";
     case Remedy::cache_reads:
       return " Every such read is a round trip through the kernel, so cache the answers or ask for several rows at "
              "once.";
@@ -153,7 +180,11 @@ std::string remedy_text(const model::Advice& advice) {
 
 std::string advice_text(const model::Advice& advice) {
   auto text = finding(advice).append(remedy_text(advice));
-  if (const auto& saving = advice.saving) {
+  if (advice.saving && advice.pattern) {
+    text += fmt::format(" {} would save the server {} of its CPU time.",
+                        advice.remedy == Remedy::group_commits ? "Ten times the rows in each" : "That",
+                        saving_text(*advice.saving));
+  } else if (const auto& saving = advice.saving) {
     text += fmt::format(" The forecast is that this workload would then need {} CPU time ({} to {}).",
                         more_or_less_text(-saving->value), change_text(-saving->high), change_text(-saving->low));
   }

@@ -37,6 +37,9 @@ std::string reason_for_no_causes(const model::Causes& causes) {
       return too_few_samples_sentences(causes);
     case no_call_chains:
       return "The kernel gave too few call chains to tell which system call each sample belongs to.";
+    case unread_mitigations:
+      return "The history does not say which mitigations were on, and one that slows all code alike would not stand "
+             "out.";
     case unpriced_mitigation:
       return unpriced_change_sentence(causes);
     case suspects:

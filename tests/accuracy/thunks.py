@@ -2,15 +2,19 @@
 import os
 import re
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import user_mode_linux
 from table import Table, interval, percent
 
-HELD_OUT = ["tcp_connect_and_close", "unix_pages", "create_and_remove"]  # not run until the model was finished
-WORKLOADS = ["tcp_round_trip", "tcp_stream", "udp_datagram", "pipe_bytes", "read_8k", "write_4k"]
-WORKLOADS += ["open_and_close", "read_and_checksum", *HELD_OUT]
+# These set no constant. Whoever tunes the model on them must move them to the next list, and write new ones.
+HELD_OUT = ["rename_file", "list_folder", "fill_and_truncate", "udp_query_from_new_port", "tcp_pipeline"]
+HELD_OUT += ["link_follow_and_remove"]
+TUNED = ["tcp_round_trip", "tcp_stream", "tcp_connect_and_close", "udp_datagram", "unix_pages", "pipe_bytes", "read_8k"]
+TUNED += ["write_4k", "open_and_close", "read_and_checksum", "create_and_remove", "stat_deep_path", "poll_sockets"]
+TUNED += ["allocate_pages", "splice_from_file", "make_and_remove_folder"]
 SAFE_RET = ["spec_rstack_overflow", "Mitigation: Safe RET"]
 RETPOLINES = ["spectre_v2", "Mitigation: Retpolines"]
 # The return thunk, and the kernel's lines that the product is given.
@@ -25,104 +29,183 @@ NO_THUNK = "No thunk"
 TURN_SECONDS = 0.003
 PAIRS = 120
 SECONDS_SAMPLED = 1
-CALIBRATION = "unix_small"  # the profiler runs the same as it starts, and for as long
-CALIBRATION_SECONDS = 0.2
+STARTS = 3
+CALIBRATION = "unix_small"
+# The profiler runs the same, and takes as many turns in its first minutes.
+TURNS_AT_START = 12
+PAIRS_FOR_A_TURN = 3
+FOR_THE_FIT = ["kernel_share", "replica_returns", "marks_of_returns", "replica_retpolines", "marks_of_retpolines"]
+RESULTS = Path(__file__).with_name("results")
 
 
-def ask(judge, command):
-    print(command, file=judge.stdin, flush=True)
-    return judge.stdout.readline().split()
+class Mitigated:
+    """The kernel with one mechanism patched in, and the product's own code watching it."""
 
+    def __init__(self, kernel, judge, text):
+        self.kernel, self.judge, self.text = kernel, judge, text
 
-def sample(kernel, judge, workload, seconds):
-    count = int(seconds / kernel.seconds(workload, 300) * 300)
-    ask(judge, "begin")
-    kernel.seconds(workload, count)
-    ask(judge, "pause")
+    def ask(self, *words):
+        print(*words, sep="\t", file=self.judge.stdin, flush=True)
+        return self.judge.stdout.readline().split()
 
+    def count_for(self, workload, seconds):
+        self.kernel.patch(self.text)
+        self.kernel.seconds(workload, 300)
+        return int(seconds / self.kernel.seconds(workload, 1000) * 1000) + 1
 
-def compare(kernel, judge, workload, plain, mitigated):
-    """Short turns with and without, so that the machine's noise meets both. The truth is timed with no sampling."""
+    def sample(self, workload, seconds):
+        """The mechanism must be patched in."""
+        count = int(seconds / self.kernel.seconds(workload, 200) * 200)
+        self.ask("begin")
+        self.kernel.seconds(workload, count)
+        self.ask("pause", workload)
 
-    def seconds_with(text):
-        kernel.patch(text)
-        kernel.seconds(workload, count // 3 + 1)
-        return kernel.seconds(workload, count)
+    def calibrate(self):
+        if seconds := float(*self.ask("datagrams")):
+            self.kernel.patch(self.text)
+            self.kernel.seconds(CALIBRATION, 300)
+            self.sample(CALIBRATION, seconds)
+        self.ask("turn", CALIBRATION)
 
-    kernel.patch(mitigated)
-    kernel.seconds(workload, 300)
-    count = int(TURN_SECONDS / kernel.seconds(workload, 1000) * 1000) + 1
-    losses = []
-    for pair in range(PAIRS):
-        # The order is worth a point or so.
-        if pair % 2:
-            mitigated_seconds, plain_seconds = seconds_with(mitigated), seconds_with(plain)
-            seconds_with(mitigated)
-        else:
-            plain_seconds, mitigated_seconds = seconds_with(plain), seconds_with(mitigated)
-        losses.append(1 - plain_seconds / mitigated_seconds)
-        sample(kernel, judge, workload, SECONDS_SAMPLED / PAIRS)
-    return median(losses), estimate_in(ask(judge, "judge"))
+    def time_pair(self, workload, count, plain, is_plain_first):
+        """The true loss, timed with no sampling. The order is worth a point or so."""
+
+        def seconds_with(text):
+            self.kernel.patch(text)
+            self.kernel.seconds(workload, count // 3 + 1)
+            return self.kernel.seconds(workload, count)
+
+        if is_plain_first:
+            return 1 - seconds_with(plain) / seconds_with(self.text)
+        mitigated_seconds, plain_seconds = seconds_with(self.text), seconds_with(plain)
+        self.kernel.patch(self.text)
+        self.kernel.seconds(workload, count // 3 + 1)
+        return 1 - plain_seconds / mitigated_seconds
+
+    def estimates(self, workload):
+        words = self.ask("judge", workload)
+        for_the_fit = dict(zip(FOR_THE_FIT, map(float, words[3:]), strict=True))
+        forecasts = {name: estimate_in(self.ask("forecast", *lines)) for name, (_, lines) in MECHANISMS.items()}
+        return {**estimate_in(words[:3]), **for_the_fit, "forecasts": forecasts}
 
 
 def estimate_in(words):
     return dict(zip(("ratio", "low", "high"), map(float, words), strict=True))
 
 
-def forecasts(judge):
-    return {name: estimate_in(ask(judge, "\t".join(["forecast", *lines]))) for name, (_, lines) in MECHANISMS.items()}
+def true_losses(watched, workloads, plain):
+    """Everything takes short turns, so that the machine's noise meets all alike, as it does a serving exporter."""
+    counts = {(name, work): one.count_for(work, TURN_SECONDS) for name, one in watched.items() for work in workloads}
+    losses = {key: [] for key in counts}
+    for one in TURNS_AT_START * list(watched.values()):
+        one.calibrate()
+    for pair in range(PAIRS):
+        for name, one in watched.items():
+            if pair % PAIRS_FOR_A_TURN == 0:
+                one.calibrate()
+            for workload in workloads:
+                losses[name, workload].append(one.time_pair(workload, counts[name, workload], plain, pair % 2 == 0))
+                one.sample(workload, SECONDS_SAMPLED / PAIRS)
+    return {key: median(of_pairs) for key, of_pairs in losses.items()}
 
 
 def run_all(build, scratch, mechanisms, workloads):
-    """Each workload's true loss under each mechanism, with the estimate and the forecasts made from that run."""
+    """One start: each workload's true loss under each mechanism, with the estimate and the forecasts from that run."""
     tree = user_mode_linux.build(build / "accuracy")
-    results = []
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(allowed)})
-    with user_mode_linux.Kernel(tree, scratch) as kernel:
-        plain = kernel.text_with()
+    with ExitStack() as stack:
+        stack.callback(os.sched_setaffinity, 0, os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        kernel = stack.enter_context(user_mode_linux.Kernel(tree, scratch))
+        watched = {}
         for name, (return_thunk, lines) in mechanisms.items():
-            mitigated = kernel.text_with(return_thunk, RETPOLINES[1] in lines)
             command = [build / "judge_thunks", kernel.symbols_file, str(kernel.process.pid), *lines]
-            with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as judge:
-                kernel.patch(mitigated)
-                sample(kernel, judge, CALIBRATION, CALIBRATION_SECONDS)
-                ask(judge, "calibrate")
-                for workload in workloads:
-                    loss, found = compare(kernel, judge, workload, plain, mitigated)
-                    found["forecasts"] = forecasts(judge)
-                    results.append({"mechanism": name, "workload": workload, "loss": loss, **found})
-    os.sched_setaffinity(0, allowed)
-    return results
+            judge = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            text = kernel.text_with(return_thunk, RETPOLINES[1] in lines)
+            watched[name] = Mitigated(kernel, stack.enter_context(judge), text)
+        return [
+            {"mechanism": name, "workload": workload, "loss": loss, **watched[name].estimates(workload)}
+            for (name, workload), loss in true_losses(watched, workloads, kernel.text_with()).items()
+        ]
+
+
+def cpu_name():
+    cpu = re.search(r"cpu family.*?: (\d+).*?: (\d+).*?: ([^\n]*)", Path("/proc/cpuinfo").read_text(), re.DOTALL)
+    return f"{cpu[3]}, family {cpu[1]} model {cpu[2]}"
 
 
 def title():
-    cpu = re.search(r"cpu family.*?: (\d+).*?: (\d+).*?: ([^\n]*)", Path("/proc/cpuinfo").read_text(), re.DOTALL)
-    return f"Linux's own code on {cpu[3]}, family {cpu[1]} model {cpu[2]}"
+    return f"Linux's own code on {cpu_name()}"
 
 
-def thunk_forecasts(build, scratch, workloads=WORKLOADS):
+def thunk_forecasts(build, scratch, workloads=HELD_OUT):
     results = run_all(build, scratch, {NO_THUNK: (None, []), **MECHANISMS}, workloads)
     truth = {(one["mechanism"], one["workload"]): one["loss"] for one in results}
-    table = Table(title(), "Forecast from", "For", "Holds the truth", "Of those held out", "Median interval")
+    table = Table(title(), "Forecast from", "For", "Holds the truth", "Median interval")
     for source in (NO_THUNK, *MECHANISMS):
         runs = [one for one in results if one["mechanism"] == source]
         for target in (name for name in MECHANISMS if name != source):
             found = {one["workload"]: one["forecasts"][target] for one in runs}
             held = {name for name, one in found.items() if one["low"] <= truth[target, name] <= one["high"]}
             middle = {end: median(one[end] for one in found.values()) for end in ("ratio", "low", "high")}
-            counts = f"{len(held)} of {len(found)}", f"{len(held & set(HELD_OUT))} of {len(found.keys() & HELD_OUT)}"
-            table.add(len(held) >= 0.9 * len(found), source, target, *counts, interval(middle))
+            table.add(len(held) >= 0.9 * len(found), source, target, f"{len(held)} of {len(found)}", interval(middle))
     return table, results
 
 
-def thunks(build, scratch, workloads=WORKLOADS):
-    results = run_all(build, scratch, MECHANISMS, workloads)
-    table = Table(title(), "Mechanism", "Workload", "True loss", "Estimate")
+def is_near(one):
+    return abs(one["ratio"] - one["loss"]) <= max(one["loss"] / 4, 0.015)
+
+
+def holds(one):
+    return one["low"] <= one["loss"] <= one["high"]
+
+
+def widest_spread(results):
+    """The most by which one workload's estimate in one start exceeds that in another."""
+    estimates = {one["workload"]: [] for one in results}
     for one in results:
-        is_near = abs(one["ratio"] - one["loss"]) <= max(one["loss"] / 4, 0.015)
-        workload = one["workload"] + " (held out)" * (one["workload"] in HELD_OUT)
-        table.add(is_near, one["mechanism"], workload, percent(one["loss"]), interval(one))
-    held = sum(one["low"] <= one["loss"] <= one["high"] for one in results)
-    table.add(held >= 0.9 * len(results), "All", "The interval holds the truth", "", f"{held} of {len(results)}")
+        estimates[one["workload"]].append(one["ratio"])
+    return max(max(ratios) / min(ratios) - 1 for ratios in estimates.values())
+
+
+def thunks(build, scratch, workloads=HELD_OUT):
+    results = [one for _ in range(STARTS) for one in run_all(build, scratch, MECHANISMS, workloads)]
+    columns = "Thunks", "True losses", "Within a quarter, or 1.5 points", "The interval holds", "Between starts"
+    table = Table(title(), *columns)
+
+    def cells(some):
+        losses = [one["loss"] for one in some]
+        counts = [f"{sum(map(test, some))} of {len(some)}" for test in (is_near, holds)]
+        return f"{percent(min(losses))} to {percent(max(losses))}", *counts
+
+    for name in MECHANISMS:
+        some = [one for one in results if one["mechanism"] == name]
+        is_met = mean(map(is_near, some)) >= 0.5 and widest_spread(some) <= 0.15
+        table.add(is_met, name, *cells(some), percent(widest_spread(some)))
+    table.add(mean(map(is_near, results)) >= 0.7 and mean(map(holds, results)) >= 0.9, "All", *cells(results), "")
     return table, results
+
+
+def thunk_results(build, scratch):
+    """Adds one start on this CPU to the results that the constants are fitted to."""
+    results = run_all(build, scratch, MECHANISMS, TUNED)
+    path = RESULTS / (re.sub(r"\W+", "-", cpu_name().lower()) + ".tsv")
+    with path.open("a") as file:
+        if file.tell() == 0:
+            print("workload", "return_thunk", "true_loss", *FOR_THE_FIT, sep="\t", file=file)
+        for one in results:
+            figures = (f"{one[name]:.4f}" for name in ("loss", *FOR_THE_FIT))
+            print(one["workload"], MECHANISMS[one["mechanism"]][0] or "none", *figures, sep="\t", file=file)
+    table = Table(f"{title()}, added to {path.name}", "Thunks", "Workload", "True loss", "Estimate")
+    for one in results:
+        table.add(is_near(one), one["mechanism"], one["workload"], percent(one["loss"]), interval(one))
+    return table, results
+
+
+def fit(build, _scratch):
+    """Fits the constants of model/prices/thunk_fit.cpp again. A row is missed where the code has another value."""
+    printed = subprocess.check_output([build / "fit_thunks", *sorted(RESULTS.glob("*.tsv"))], text=True)
+    rows = [line.split("\t") for line in printed.splitlines()]
+    table = Table("The constants of model/prices/thunk_fit.cpp", "Constant", "Fitted now", "In the code")
+    for name, fitted, in_code in rows:
+        table.add(fitted == in_code, name, fitted, in_code)
+    return table, rows

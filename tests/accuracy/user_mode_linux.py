@@ -2,8 +2,10 @@
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 SOURCES = Path(__file__).with_name("kernel")
@@ -12,6 +14,7 @@ OPTIONS = "64BIT NET INET UNIX TMPFS PRINTK STDERR_CONSOLE CRC32"
 THUNK_FLAGS = "-mfunction-return=thunk-extern -mindirect-branch=thunk-extern"
 REGISTERS = "rax rcx rdx rbx rsp rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15".split()
 RETURN, TRAP, CALL, JUMP = 0xC3, 0xCC, 0xE8, 0xE9
+READING_A_REQUEST = "0 0x3 "  # the number of read(), and the descriptor
 NOPS = {2: b"\x66\x90", 3: b"\x0f\x1f\x00"}
 
 
@@ -87,10 +90,12 @@ class Kernel:
             return bytes([RETURN] + 4 * [TRAP]) if is_left_alone else self.branch(address, JUMP, return_thunk)
         number = REGISTERS.index(register)
         plain = b"\x41" * (number >= 8) + bytes([0xFF, (0xD0 if is_call else 0xE0) + number % 8])
-        if has_retpolines or (is_its and not (address + len(plain) - 1) & 32):
+        # A call ends where the thunk's call would, so a thread that sleeps in it can still return after a patch.
+        last_byte = address + (5 if is_call else len(plain)) - 1
+        if has_retpolines or (is_its and not last_byte & 32):
             thunk = f"__x86_indirect_thunk_{register}" if has_retpolines else f"unnamed_its_{register}"
             return self.branch(address, CALL if is_call else JUMP, thunk)
-        return plain + NOPS[5 - len(plain)] if is_call else plain.ljust(5, bytes([TRAP]))
+        return NOPS[5 - len(plain)] + plain if is_call else plain.ljust(5, bytes([TRAP]))
 
     def text_with(self, return_thunk=None, has_retpolines=False):
         text = bytearray(self.text)
@@ -99,4 +104,13 @@ class Kernel:
         return bytes(text)
 
     def patch(self, text):
+        """Its timer can wake it at any time, so it is held where it waits for the next request."""
+        while True:
+            os.kill(self.process.pid, signal.SIGSTOP)
+            os.waitpid(self.process.pid, os.WUNTRACED)
+            if Path(f"/proc/{self.process.pid}/syscall").read_text().startswith(READING_A_REQUEST):
+                break
+            os.kill(self.process.pid, signal.SIGCONT)
+            time.sleep(0.0001)
         os.pwrite(self.memory, text, self.start)
+        os.kill(self.process.pid, signal.SIGCONT)

@@ -12,12 +12,13 @@ from types import SimpleNamespace
 import rig
 import turns
 from postgres import Postgres
-from support import ENVIRONMENT, Metrics, children_of, cpu_seconds_of, wait_for
+from support import ENVIRONMENT, Metrics, children_of, wait_for
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
 FRESH = ["--web.sample-reuse=0s", "--no-web.pace-connections"]
 SCRAPE_INTERVAL = 15
+STARTING_SECONDS = 210
 
 
 def cpu_per_scrape(exporters, rounds):
@@ -66,18 +67,24 @@ def flat(postgres, folder, table):
     table.add(late <= 1.02 * early, title, f"{late:.2f} MiB", f"{early:.2f} MiB", f"{late / early:.2f}")
 
 
-def steady(postgres, folder, table, scrapes=20):
-    """The main process's start does all that is done hourly and more, so it stands in for that."""
-    with rig.ours(BINARY, postgres, folder) as we:
-        load = pgbench(postgres, "-T9999", "-c2")
-        time.sleep(65)  # past the first tidying of the history
-        hourly, before, start = cpu_seconds_of(we.process.pid), we.cpu_seconds(), time.monotonic()
-        for _ in range(scrapes):
+def steady(postgres, folder, table):
+    """One real hour, with all that is done hourly. It follows the start, whose cost is given by itself."""
+
+    def cpu_seconds_after(seconds):
+        for _ in range(seconds // SCRAPE_INTERVAL):
             time.sleep(SCRAPE_INTERVAL)
             we.scrape()
-        share = (we.cpu_seconds() - before) / (time.monotonic() - start) + hourly / 3600
+        return we.cpu_seconds(), time.monotonic()
+
+    with rig.ours(BINARY, postgres, folder) as we:
+        load = pgbench(postgres, "-T9999", "-c2")
+        to_start, started_at = cpu_seconds_after(STARTING_SECONDS)
+        in_all, ended_at = cpu_seconds_after(3600)
+        assert load.poll() is None and "mitigation_kernel_time_ratio{" in we.text()
         load.kill()
-    table.add(share <= 0.001, "CPU in all, scraped every 15 s", f"{share:.3%} of a core", "0.1%", "")
+    print(f"The first {STARTING_SECONDS} s, with the calibration, took {to_start:.2f} s of CPU time.", file=sys.stderr)
+    share = (in_all - to_start) / (ended_at - started_at)
+    table.add(share <= 0.001, "CPU in all for an hour, scraped every 15 s", f"{share:.3%} of a core", "0.1%", "")
 
 
 def throughput(postgres, folder, table):

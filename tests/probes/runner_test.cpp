@@ -193,6 +193,15 @@ TEST_CASE_METHOD(World, "the primary probe gets most of the turns, and every oth
   }
 }
 
+TEST_CASE_METHOD(World, "the rare probes together get the turns of one other") {
+  std::vector entries{entry("usual"), entry("rare"), entry("as rare")};
+  for (const std::size_t index : {1U, 2U}) std::get<probes::Batched>(entries.at(index).how).is_rare = true;
+  auto running = runner(entries);
+  for (int step = 0; step < 40; ++step) running.step();
+  CHECK(running.timings().probes.at("usual").rounds == 20);
+  CHECK(running.timings().probes.at("rare").rounds == 10);
+}
+
 TEST_CASE_METHOD(World, "a helper's time comes out of the budget too") {
   helper_time_per_round = Seconds{1e-3};
   auto probes = runner({entry("probe")});

@@ -105,3 +105,15 @@ TEST_CASE_METHOD(AdvisedHost, "a service is called syscall-heavy only if it also
   profile = profile_of({{"proxy", null_call_tally(3000)}, {"batch", computing_tally(7000)}});
   CHECK_THAT(advice(), Contains("syscall_heavy_service: proxy makes about 2,500,000 system calls"));
 }
+
+TEST_CASE_METHOD(AdvisedHost, "a server whose calls run slowed kernel code is advised beside its client") {
+  cpu = x86("AuthenticAMD", 25, 1, 1);
+  lines = {{"spec_rstack_overflow", "Mitigation: Safe RET"}};
+  auto server = null_call_tally(400);
+  server += {{1000, 0, 0, 0, 3600}};
+  auto client = null_call_tally(2500);
+  client += computing_tally(2500);
+  profile = profile_of({{"redis-server", server}, {"redis-benchmark", client}});
+  CHECK_THAT(advice(), Contains("redis-server makes about") && Contains("redis-benchmark makes about") &&
+                           Contains("With half the calls, redis-server would save 42%"));
+}

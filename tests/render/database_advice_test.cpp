@@ -12,7 +12,7 @@ struct Clients {
     model::Snapshot snapshot{.cpu = model::CpuLoad{.online_cpus = cpus}, .work = {{"postgres:main", {}}}};
     snapshot.work["pgbouncer"].units[model::Unit::transactions] = flow(pooled);
     snapshot.postgres["postgres:main"] = {{.commits_wait_for_disk = waits},
-                                          flow(transactions),
+                                          flow(std::max(transactions - connections, 0.0)),
                                           {{commits, flow(transactions)},
                                            {sessions, flow(connections)},
                                            {inserted, flow(rows_written)},

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "model/prices/thunk_fit.hpp"
 #include "model/tracker.hpp"
 #include "support/time.hpp"
 
@@ -58,7 +59,8 @@ inline model::Profile profile_of(const std::map<std::string, model::Tally>& serv
 inline void add_thunk_calibration(model::Profile& profile) {
   profile.has_symbols = true;
   profile.datagrams = {.places = {0, 0, 0, 0, 2000}, .in_thunks = {{400, 0}}};
-  profile.thunk_trials[model::Thunk::returns].loss = model::Estimate::exactly(1 / 1.37);
+  profile.thunk_trials[model::Thunk::returns].loss =
+      model::Estimate::exactly(1 / (1 + model::thunk_fit.safe_ret.value));
 }
 
 struct PretendHost {

@@ -8,19 +8,23 @@
 #include <linux/namei.h>
 #include <linux/netdevice.h>
 #include <linux/pipe_fs_i.h>
+#include <linux/poll.h>
 #include <linux/rcupdate.h>
 #include <linux/rtnetlink.h>
 #include <linux/shmem_fs.h>
+#include <linux/splice.h>
 #include <net/sock.h>
 #include <net/tcp.h>
 #include <os.h>
+
+#include "../../../fs/internal.h"
 
 enum { requests = 3, answers = 4, page_bytes = 4096, largest = 64 * 1024 };
 
 static char buffer[largest];
 static struct socket *listener, *tcp[2], *udp[2], *unix_datagram[2], *unix_stream[2];
 static struct sockaddr_in listening_at;
-static struct file *pipe_ends[2], *cached;
+static struct file *pipe_ends[2], *cached, *polled[3], *scratch, *listed;
 static struct vfsmount* tmpfs;
 
 static long must(long result) {
@@ -121,15 +125,165 @@ static void create_and_remove(void) {
   __fput_sync(file);
 }
 
+static void look_up_and_stat(const char* name) {
+  struct path found;
+  struct kstat status;
+  must(vfs_path_lookup(tmpfs->mnt_root, tmpfs, name, LOOKUP_FOLLOW, &found));
+  must(vfs_getattr(&found, &status, STATX_BASIC_STATS, 0));
+  path_put(&found);
+}
+
+static void stat_deep_path(void) { look_up_and_stat("many/../many/../many/file7"); }
+
+static void poll_sockets(void) {
+  size_t index;
+  for (index = 0; index < ARRAY_SIZE(polled); ++index) vfs_poll(polled[index], NULL);
+  vfs_poll(pipe_ends[0], NULL);
+}
+
+static void allocate_pages(void) {
+  struct page* pages[8];
+  size_t index;
+  for (index = 0; index < ARRAY_SIZE(pages); ++index) pages[index] = alloc_page(GFP_KERNEL | (index ? 0 : __GFP_ZERO));
+  for (index = 0; index < ARRAY_SIZE(pages); ++index) __free_page(pages[index]);
+}
+
+static void splice_from_file(void) {
+  loff_t at = 0;
+  must(splice_file_to_pipe(cached, pipe_ends[1]->private_data, &at, 512, 0));
+  must(kernel_read(pipe_ends[0], buffer, 512, NULL));
+}
+
+static void make_and_remove_folder(void) {
+  struct inode* root = d_inode(tmpfs->mnt_root);
+  struct dentry* entry;
+  inode_lock(root);
+  entry = must_have(lookup_one_len("folder", tmpfs->mnt_root, 6));
+  must(vfs_mkdir(&init_user_ns, root, entry, 0700));
+  must(vfs_rmdir(&init_user_ns, root, entry));
+  dput(entry);
+  inode_unlock(root);
+}
+
+static void rename_in_root(const char* from, const char* to) {
+  struct inode* root = d_inode(tmpfs->mnt_root);
+  struct renamedata names = {
+      .old_mnt_userns = &init_user_ns, .old_dir = root, .new_mnt_userns = &init_user_ns, .new_dir = root};
+  inode_lock(root);
+  names.old_dentry = must_have(lookup_one_len(from, tmpfs->mnt_root, strlen(from)));
+  names.new_dentry = must_have(lookup_one_len(to, tmpfs->mnt_root, strlen(to)));
+  must(vfs_rename(&names));
+  dput(names.old_dentry);
+  dput(names.new_dentry);
+  inode_unlock(root);
+}
+
+static void rename_file(void) {
+  rename_in_root("moved", "elsewhere");
+  rename_in_root("elsewhere", "moved");
+}
+
+static bool copy_name(struct dir_context* context, const char* name, int length, loff_t at, u64 inode, unsigned type) {
+  memcpy(buffer + 32 * at, name, length);
+  return true;
+}
+
+static void list_folder(void) {
+  struct dir_context context = {.actor = copy_name};
+  must(vfs_llseek(listed, 0, SEEK_SET));
+  must(iterate_dir(listed, &context));
+}
+
+static void fill_and_truncate(void) {
+  loff_t at = 0;
+  must(kernel_write(scratch, buffer, 6 * page_bytes, &at));
+  must(vfs_truncate(&scratch->f_path, 0));
+}
+
+// As a resolver does, it asks from a new port each time.
+static void udp_query_from_new_port(void) {
+  struct socket* client = new_socket(AF_INET, SOCK_DGRAM);
+  struct sockaddr_in server;
+  must(kernel_getsockname(udp[1], (struct sockaddr*)&server));
+  must(kernel_connect(client, (struct sockaddr*)&server, sizeof server, 0));
+  pass(client, udp[1], 48);
+  sock_release(client);
+}
+
+// As a pipeline does, it sends many requests before any is read.
+static void tcp_pipeline(void) {
+  enum { count = 8, size = 200 };
+  struct kvec data = {buffer, count * size};
+  struct msghdr received = {};
+  int index;
+  for (index = 1; index <= count; ++index) {
+    struct msghdr sent = {.msg_flags = index < count ? MSG_MORE : 0};
+    must(kernel_sendmsg(tcp[0], &sent, &data, 1, size));
+  }
+  must(kernel_recvmsg(tcp[1], &received, &data, 1, count * size, MSG_WAITALL));
+}
+
+static void link_follow_and_remove(void) {
+  struct inode* root = d_inode(tmpfs->mnt_root);
+  struct dentry* entry;
+  inode_lock(root);
+  entry = must_have(lookup_one_len("link", tmpfs->mnt_root, 4));
+  must(vfs_symlink(&init_user_ns, root, entry, "many/file3"));
+  inode_unlock(root);
+  look_up_and_stat("link");
+  inode_lock(root);
+  must(vfs_unlink(&init_user_ns, root, entry, NULL));
+  dput(entry);
+  inode_unlock(root);
+}
+
 #define WORKLOAD(name) \
   { #name, name }
 static const struct {
   const char* name;
   void (*once)(void);
-} workloads[] = {WORKLOAD(tcp_round_trip), WORKLOAD(tcp_stream),        WORKLOAD(tcp_connect_and_close),
-                 WORKLOAD(udp_datagram),   WORKLOAD(unix_small),        WORKLOAD(unix_pages),
-                 WORKLOAD(pipe_bytes),     WORKLOAD(read_8k),           WORKLOAD(write_4k),
-                 WORKLOAD(open_and_close), WORKLOAD(read_and_checksum), WORKLOAD(create_and_remove)};
+} workloads[] = {WORKLOAD(tcp_round_trip),
+                 WORKLOAD(tcp_stream),
+                 WORKLOAD(tcp_connect_and_close),
+                 WORKLOAD(udp_datagram),
+                 WORKLOAD(unix_small),
+                 WORKLOAD(unix_pages),
+                 WORKLOAD(pipe_bytes),
+                 WORKLOAD(read_8k),
+                 WORKLOAD(write_4k),
+                 WORKLOAD(open_and_close),
+                 WORKLOAD(read_and_checksum),
+                 WORKLOAD(create_and_remove),
+                 WORKLOAD(stat_deep_path),
+                 WORKLOAD(poll_sockets),
+                 WORKLOAD(allocate_pages),
+                 WORKLOAD(splice_from_file),
+                 WORKLOAD(make_and_remove_folder),
+                 WORKLOAD(rename_file),
+                 WORKLOAD(list_folder),
+                 WORKLOAD(fill_and_truncate),
+                 WORKLOAD(udp_query_from_new_port),
+                 WORKLOAD(tcp_pipeline),
+                 WORKLOAD(link_follow_and_remove)};
+
+static void set_up_files(void) {
+  struct inode* root = d_inode(tmpfs->mnt_root);
+  int index;
+  inode_lock(root);
+  must(vfs_mkdir(&init_user_ns, root, must_have(lookup_one_len("many", tmpfs->mnt_root, 4)), 0700));
+  inode_unlock(root);
+  for (index = 0; index < 40; ++index) {
+    char name[20];
+    sprintf(name, "many/file%d", index);
+    open_in_tmpfs(name, O_WRONLY | O_CREAT);
+  }
+  listed = open_in_tmpfs("many", O_RDONLY | O_DIRECTORY);
+  scratch = open_in_tmpfs("scratch", O_RDWR | O_CREAT);
+  open_in_tmpfs("moved", O_WRONLY | O_CREAT);
+  polled[0] = must_have(sock_alloc_file(tcp[0], 0, NULL));
+  polled[1] = must_have(sock_alloc_file(udp[1], 0, NULL));
+  polled[2] = must_have(sock_alloc_file(unix_stream[0], 0, NULL));
+}
 
 static void set_up(void) {
   struct sockaddr_in address;
@@ -155,6 +309,7 @@ static void set_up(void) {
   tmpfs = must_have(vfs_kern_mount(get_fs_type("tmpfs"), 0, "tmpfs", NULL));
   cached = open_in_tmpfs("cached", O_RDWR | O_CREAT);
   must(kernel_write(cached, buffer, largest, &at));
+  set_up_files();
 }
 
 // Or the next run would pay for this one's files. rcu_barrier() would leave another thread halfway through a call that

@@ -23,7 +23,7 @@ TEST_CASE("the defaults serve on loopback, with everything on but the probe that
   const auto settings = parse("");
   CHECK(settings.command == exporter::Command::serve);
   CHECK(to_string(settings.listen_address) == "127.0.0.1:15754");
-  CHECK(settings.probe_budget == 0.0005);
+  CHECK(settings.probe_budget == 0.0002);
   CHECK(settings.collectors_off.empty());
   CHECK(settings.probes_off == std::set<std::string>{"fsync"});
   CHECK(settings.profiler);

@@ -46,6 +46,20 @@ def test_new_connections_get_advice_until_they_are_kept_or_pooled(check_under, s
 
 
 @pytest.mark.slow
+def test_a_new_session_is_not_a_transaction(postgres, serve):
+    postgres.run("pgbench", "--initialize", "--quiet", postgres.admin("shop"))
+    exporter = serve(dsn=postgres.dsn)
+    before = exporter.until(lambda metrics: metrics.up("postgres") == 1)
+    postgres.run("pgbench", "-nS", "--connect", "--transactions=200", postgres.admin("shop"))
+
+    def gain(metrics, name, **labels):
+        return metrics.get(name, **labels) - before.get(name, **labels)
+
+    after = exporter.until(lambda now: gain(now, "mitigation_postgres_transactions_total", outcome="commit") >= 400)
+    assert gain(after, "mitigation_work_total") == pytest.approx(200, abs=10)
+
+
+@pytest.mark.slow
 def test_single_row_commits_get_advice_until_they_are_grouped_or_do_not_wait(check_under, postgres):
     def under(rows):
         found = check_under("-c16", "-R", "400", script=INSERT.format(rows))

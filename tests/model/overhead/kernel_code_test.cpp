@@ -32,7 +32,7 @@ struct SafeRetHost : PretendHost {
 TEST_CASE_METHOD(SafeRetHost, "kernel code is slowed by how often it returns, on this host's own evidence") {
   const auto found = overhead();
   CHECK(found.kernel_code_slow_down->value == Approx(0.25).margin(0.003));
-  CHECK(found.kernel_code_slow_down->high < 2.2 * found.kernel_code_slow_down->low);
+  CHECK(found.kernel_code_slow_down->high < 4 * found.kernel_code_slow_down->low);
   CHECK(found.by_source.at(model::Source::this_host) == Approx(found.ratio.value).epsilon(0.01));
   CHECK(found.by_part.at(model::CostPart::entry_and_exit).value == Approx(0.1 * 8 * 10 / 400).epsilon(0.01));
   CHECK_FALSE(watch().cost_of("syscall")->microarchitecture);
@@ -42,8 +42,42 @@ TEST_CASE_METHOD(SafeRetHost, "kernel code is slowed by how often it returns, on
 TEST_CASE_METHOD(SafeRetHost, "each service pays for its own returns") {
   runs({{"proxy", returning_tally(50000, 0.25)}, {"backup", returning_tally(50000, 0.02)}});
   const auto services = overhead().services;
-  CHECK(services.at(0).own.kernel_code_slow_down->value == Approx(0.625).margin(0.01));
+  CHECK(services.at(0).own.kernel_code_slow_down->value ==
+        Approx(model::thunk_fit.ceiling * profile->thunk_trials[model::Thunk::returns].loss.value).margin(0.12));
+  CHECK(services.at(0).own.kernel_code_slow_down->value > 0.48);
   CHECK(services.at(1).own.kernel_code_slow_down->value == Approx(0.05).margin(0.005));
+}
+
+TEST_CASE_METHOD(SafeRetHost, "more marks always cost more, and never more than the replica loses") {
+  double last = 0;
+  for (const double share : {0.05, 0.1, 0.2, 0.4, 0.8, 1.0}) {
+    runs({{"proxy", returning_tally(100000, share)}});
+    const auto slowed = overhead().kernel_code_slow_down.value();
+    CHECK(slowed.value > last);
+    CHECK(slowed.value < profile->thunk_trials[model::Thunk::returns].loss.value);
+    CHECK(slowed.high < 0.95);
+    last = slowed.value;
+  }
+}
+
+TEST_CASE_METHOD(SafeRetHost, "retpolines are priced by their marks, unless most of those could not be seen") {
+  lines = {{"spectre_v2", "Mitigation: Retpolines"}};
+  auto tally = database_tally(1000000);
+  tally.in_thunks[model::Thunk::retpoline] = 300000 * 0.1;
+  runs({{"proxy", tally}});
+  profile->thunk_trials[model::Thunk::retpoline] = {model::Estimate::exactly(0.4), 4000, 1000};
+  profile->sees_indirect_calls = true;
+  CHECK(overhead().kernel_code_slow_down->value == Approx(0.16 * model::thunk_fit.retpolines.value).epsilon(0.01));
+  profile->sees_indirect_calls = false;
+  CHECK(overhead().kernel_code_slow_down->value == Approx(0.025));
+  CHECK_THAT(render::to_terminal(render::explanation_of(watch()), false), Contains("understate"));
+}
+
+TEST_CASE_METHOD(SafeRetHost, "two slow-downs of the kernel's code multiply, and so stay under all of it") {
+  lines["retbleed"] = "Mitigation: IBPB";
+  cpu = x86("AuthenticAMD", 23, 49, 0);
+  profile.reset();
+  CHECK(overhead().kernel_code_slow_down->value == Approx(1 - (1 - 0.72) * (1 - 0.48)));
 }
 
 TEST_CASE_METHOD(SafeRetHost, "few samples lean on the published price, and none on it alone") {

@@ -56,6 +56,21 @@ TEST_CASE("TPS is commits and rollbacks, in total and per database") {
   CHECK(load.transactions_by_database["postgres"].per_second == 0);
 }
 
+TEST_CASE("a new session is no transaction, and the server's own counters stay as they are") {
+  Server server;
+  auto& sessions = server.reading.databases.at(1).counts[PostgresCount::sessions];
+  server.reading.own_counts[PostgresCount::sessions] = 0;
+  server.poll();
+  server.commits(1) += 2 * 1190 + 1;
+  sessions += 1190 + 1;
+  server.reading.own_counts = {
+      {PostgresCount::commits, 1}, {PostgresCount::rollbacks, 0}, {PostgresCount::sessions, 1}};
+  auto load = server.poll();
+  CHECK(load.transactions.per_second == 119);
+  CHECK(load.transactions_by_database["postgres"].per_second == 119);
+  CHECK(load.counts[PostgresCount::commits].per_second == 238);
+}
+
 TEST_CASE("our own transactions are left out, however late the server books them") {
   const int seed = GENERATE(range(0, 30));
   CAPTURE(seed);

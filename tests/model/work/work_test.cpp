@@ -230,6 +230,7 @@ TEST_CASE_METHOD(SharedHost, "without samples that are surely its own, a server'
   SECTION("another server has the same name") { scale = 0.5; }
   const auto overhead = work().overhead.value();
   CHECK(overhead.method == model::Method::system_time);
+  CHECK_FALSE(overhead.why_system_time.empty());
   CHECK(overhead.ratio.low < sharp.low);
   CHECK(overhead.ratio.high > sharp.high);
 }

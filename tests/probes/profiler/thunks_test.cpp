@@ -12,11 +12,14 @@ TEST_CASE("the kernel's symbols tell thunks, the starts of functions, and where 
       "ffffffff81005000 T __x86_indirect_thunk_r11\n\nnonsense\nffffffffc0001000 t xfs_read\t[xfs]\n");
   const probes::ThunkAddresses found{symbols};
   for (const std::uint64_t address : {0x8100100fU, 0x81004109U, 0xc0001000U})
-    CHECK(found.thunk_at(0xffffffff00000000 + address) == model::Thunk::returns);
+    CHECK(found.thunk_marked_by({.address = 0xffffffff00000000 + address}) == model::Thunk::returns);
   for (const std::uint64_t address : {0x81000ff0U, 0x81001010U, 0x81002000U})
-    CHECK_FALSE(found.thunk_at(0xffffffff00000000 + address));
-  CHECK_FALSE(found.thunk_at(0x81001000));
-  CHECK(found.thunk_at(0xffffffff81005006) == model::Thunk::retpoline);
+    CHECK_FALSE(found.thunk_marked_by({.address = 0xffffffff00000000 + address}));
+  CHECK_FALSE(found.thunk_marked_by({.address = 0x81001000}));
+  CHECK(found.thunk_marked_by({.address = 0xffffffff81005006}) == model::Thunk::retpoline);
+  CHECK(found.thunk_marked_by({.address = 0xffffffff81001004, .just_called_indirectly = true}) ==
+        model::Thunk::retpoline);
+  CHECK_FALSE(found.thunk_marked_by({.address = 0xffffffff81001040, .just_called_indirectly = true}));
   CHECK(found.turns_interrupts_on(0xffffffff81003090));
   CHECK(!found.turns_interrupts_on(0xffffffff81001090));
 }

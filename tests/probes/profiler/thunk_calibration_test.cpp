@@ -1,0 +1,56 @@
+#include "probes/profiler/thunk_calibration.hpp"
+
+#include "probes/replicas/trials.hpp"
+#include "support/catch.hpp"
+#include "support/time.hpp"
+
+namespace {
+
+// The turns of timing and of sampling in each of the first two hours.
+std::array<std::pair<int, int>, 2> turns_by_hour(bool may_sample_again, int seconds_between_reads) {
+  probes::CalibrationPace pace{probes::CalibrationPace::turns_at_start, may_sample_again, at(0)};
+  std::array<std::pair<int, int>, 2> hours{};
+  for (int second = 0; second < 7200; second += seconds_between_reads) {
+    const auto due = pace.take(at(second));
+    auto& [timings, samplings] = hours.at(second < 3600 ? 0 : 1);
+    timings += due.timing ? 1 : 0;
+    samplings += due.sampling ? 1 : 0;
+  }
+  return hours;
+}
+
+}  // namespace
+
+TEST_CASE("the calibration is quick until it has enough turns, and then never stops, however often it is read") {
+  const auto hours = turns_by_hour(true, GENERATE(1, 5));
+  CHECK(hours[0].second == 50 - 12 + 11);
+  CHECK(hours[1] == std::pair{60, 12});
+}
+
+TEST_CASE("a host with reserved CPUs is not sampled densely again") {
+  for (const auto& [timings, samplings] : turns_by_hour(false, 5)) {
+    CHECK(timings > 0);
+    CHECK(samplings == 0);
+  }
+}
+
+#if defined(__x86_64__)
+TEST_CASE("newer turns take the place of older ones") {
+  probes::ThunkCalibration calibration{{model::ReturnThunk::plain}};
+  const auto share_after = [&](int turns_taken, double marks) {
+    for (; turns_taken > 0; --turns_taken)
+      calibration.add_datagrams({.places = {0, 0, 0, 0, 100}, .in_thunks = {{marks, 0}}});
+    return calibration.datagrams().in_thunks[model::Thunk::returns] / calibration.datagrams().count();
+  };
+  CHECK(share_after(50, 10) == Approx(0.1));
+  CHECK(share_after(1, 20) == Approx(0.102));
+  CHECK(share_after(250, 20) == Approx(0.2).margin(0.001));
+  CHECK(calibration.datagrams().count() == Approx(5000));
+}
+#endif
+
+TEST_CASE("the replica's loss is the mean of its turns, with their standard error") {
+  const auto loss = probes::mean_loss({0.1, 0.1, 0.3, 0.3, 0.2});
+  CHECK(loss.value == Approx(0.2));
+  CHECK(loss.high == Approx(0.2 + 2 * 0.1 / std::sqrt(5)));
+}
