@@ -190,6 +190,12 @@ void require_possible(const model::Activity& activity, const std::string& /*name
                "above 0 where there are samples");
 }
 
+// Throws unless the field is there, or is one that older files lack.
+bool has_field(const formats::JsonInput& json, const std::string& key) {
+  if (json.contains(key) || key == sees_indirect_calls_key) return json.contains(key);
+  throw base::ParseError{fmt::format("\"{}\" is missing", key)};
+}
+
 // `name` is that of the nearest field around it, for errors.
 template <typename Value>
 Value decoded(const formats::JsonInput& json, const std::string& name) {
@@ -224,9 +230,7 @@ Value decoded(const formats::JsonInput& json, const std::string& name) {
   } else {
     require_form(json.is_object(), name, "an object");
     each_field(value, [&]<typename Field>(const std::string& key, Field& one) {
-      if (key == sees_indirect_calls_key && !json.contains(key)) return;
-      if (!json.contains(key)) throw base::ParseError{fmt::format("\"{}\" is missing", key)};
-      one = decoded<Field>(json.at(key), key);
+      if (has_field(json, key)) one = decoded<Field>(json.at(key), key);
     });
     require_possible(value, name);
   }

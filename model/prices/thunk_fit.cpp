@@ -12,13 +12,13 @@ double levelled_off(double loss, double ceiling) {
 
 }  // namespace
 
-const ThunkFit thunk_fit{.safe_ret = {0.55, 0.28, 1.2},
-                         .plain = {0.3, 0.14, 0.66},
-                         .its = {0.21, 0.0028, 0.7},
-                         .ceiling = 0.84,
-                         .retpolines = {0.93, 0.33, 2.3},
-                         .returns_in_any_work = {0.68, 0.013, 2},
-                         .retpolines_in_any_work = {0.17, 0.018, 0.86}};
+const ThunkFit thunk_fit{.safe_ret = {0.46, 0.23, 1.1},
+                         .plain = {0.29, 0.13, 0.67},
+                         .its = {0.2, 0.068, 0.53},
+                         .ceiling = 0.85,
+                         .retpolines = {1, 0.44, 2.4},
+                         .returns_in_any_work = {0.77, 0.013, 2},
+                         .retpolines_in_any_work = {0.19, 0.013, 0.92}};
 
 const Estimate& ThunkFit::datagrams_under(ReturnThunk kind) const {
   if (kind == ReturnThunk::safe_ret) return safe_ret;

@@ -28,9 +28,9 @@ struct SampleRecord {
 // Each set of registers follows a word that is 0 if there are none.
 constexpr std::size_t bytes_of_user_registers = 2 * sizeof(std::uint64_t);
 #if defined(__x86_64__)
-// GCC makes nearly all its indirect calls through the first four, and Clang makes its retpolines through the last.
+// A compiler may call through any general register but the stack pointer. The first two arguments are left out.
 constexpr std::uint64_t call_registers = 1U << PERF_REG_X86_AX | 1U << PERF_REG_X86_BX | 1U << PERF_REG_X86_CX |
-                                         1U << PERF_REG_X86_DX | 1U << PERF_REG_X86_R11;
+                                         1U << PERF_REG_X86_DX | 1U << PERF_REG_X86_BP | 0xFFU << PERF_REG_X86_R8;
 #else
 constexpr std::uint64_t call_registers = 0;
 #endif

@@ -96,22 +96,22 @@ ThunkFit best_fit(const Results& results) {
   return fit;
 }
 
-// How the true added time of these results stands to a predicted one. `top` is the quantile of the high end.
-Estimate ratios_in(const Results& results, const std::function<double(const Result&)>& predicted, double top,
-                   double allowance = allowance_otherwise) {
+// How the true added time of these results stands to a predicted one. The ends are at these quantiles.
+Estimate ratios_in(const Results& results, const std::function<double(const Result&)>& predicted, double bottom,
+                   double top, double allowance = allowance_otherwise) {
   std::vector<double> ratios;
   for (const auto& one : results) {
     // Where there is next to nothing to lose, the truth is mostly the timing's noise.
     if (predicted(one) > 0.01) ratios.push_back(std::max(as_added_time(one.true_loss) / predicted(one), least_ratio));
   }
   if (ratios.empty()) throw std::runtime_error{"the results lack a kind of thunk"};
-  return {base::median(ratios), base::quantile(ratios, 0.05) / allowance, base::quantile(ratios, top) * allowance};
+  return {base::median(ratios), base::quantile(ratios, bottom) / allowance, base::quantile(ratios, top) * allowance};
 }
 
 void add_intervals(ThunkFit& fit, const Results& results) {
   const auto add = [&](Estimate& constant, ReturnThunk kind) {
     const auto estimated = [&](const Result& one) { return one.has_only(kind) ? as_added_time(one.estimate(fit)) : 0; };
-    const auto ratios = ratios_in(results, estimated, 0.95,
+    const auto ratios = ratios_in(results, estimated, 0.05, 0.95,
                                   kind == ReturnThunk::safe_ret ? allowance_under_safe_ret : allowance_otherwise);
     constant = {constant.value, constant.value * ratios.low, constant.value * ratios.high};
   };
@@ -126,8 +126,9 @@ void add_intervals(ThunkFit& fit, const Results& results) {
   const auto by_replica = [](const Result& one) {
     return one.has_only(ReturnThunk::none) ? as_added_time(one.replica_retpolines) : 0;
   };
-  fit.returns_in_any_work = ratios_in(results, by_datagrams, 0.95);
-  fit.retpolines_in_any_work = ratios_in(results, by_replica, 0.9);
+  // Few of these workloads mostly copy or compute, and many real ones do. So the lowest of all sets the low end.
+  fit.returns_in_any_work = ratios_in(results, by_datagrams, 0, 0.95);
+  fit.retpolines_in_any_work = ratios_in(results, by_replica, 0, 0.9);
 }
 
 std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {

@@ -10,7 +10,7 @@ from table import Table, percent
 
 PAIRS = 10
 SECONDS_APART = 3
-SECONDS_EACH = 270  # the rarer probes take minutes to have a figure
+SECONDS_EACH = 270  # The rarer probes take minutes to renew their figures.
 WINDOWS = ["--compare.before=2m", "--compare.settle=10s", "--compare.after=4m"]
 
 

@@ -13,6 +13,7 @@
 #include <linux/rtnetlink.h>
 #include <linux/shmem_fs.h>
 #include <linux/splice.h>
+#include <linux/un.h>
 #include <net/sock.h>
 #include <net/tcp.h>
 #include <os.h>
@@ -22,7 +23,8 @@
 enum { requests = 3, answers = 4, page_bytes = 4096, largest = 64 * 1024 };
 
 static char buffer[largest];
-static struct socket *listener, *tcp[2], *udp[2], *unix_datagram[2], *unix_stream[2];
+static struct socket *listener, *tcp[2], *udp[2], *unix_datagram[2], *unix_stream[2], *unix_records[2], *unix_listener;
+static struct sockaddr_un unix_address = {AF_UNIX, "\0workloads"};
 static struct sockaddr_in listening_at;
 static struct file *pipe_ends[2], *cached, *polled[3], *scratch, *listed;
 static struct vfsmount* tmpfs;
@@ -237,6 +239,40 @@ static void link_follow_and_remove(void) {
   inode_unlock(root);
 }
 
+static void unix_connect_and_close(void) {
+  struct socket *client = new_socket(AF_UNIX, SOCK_STREAM), *server;
+  must(kernel_connect(client, (struct sockaddr*)&unix_address, sizeof unix_address, 0));
+  must(kernel_accept(unix_listener, &server, 0));
+  pass(client, server, 300);
+  sock_release(client);
+  sock_release(server);
+}
+
+static void pipe_create_and_close(void) {
+  struct file* ends[2];
+  must(create_pipe_files(ends, 0));
+  must(kernel_write(ends[1], buffer, 1000, NULL));
+  must(kernel_read(ends[0], buffer, 1000, NULL));
+  __fput_sync(ends[1]);
+  __fput_sync(ends[0]);
+}
+
+static void chmod_and_touch(void) {
+  must(vfs_fchmod(scratch, 0640));
+  must(vfs_utimes(&scratch->f_path, NULL));
+}
+
+static void sendfile_to_tcp(void) {
+  struct kvec data = {buffer, 3 * page_bytes};
+  struct msghdr received = {};
+  loff_t from = 0, to = 0;
+  must(do_splice_direct(cached, &from, polled[0], &to, data.iov_len, 0));
+  must(kernel_recvmsg(tcp[1], &received, &data, 1, data.iov_len, MSG_WAITALL));
+}
+
+static void udp_jumbo(void) { pass(udp[0], udp[1], 8900); }
+static void unix_record(void) { pass(unix_records[0], unix_records[1], 1200); }
+
 #define WORKLOAD(name) \
   { #name, name }
 static const struct {
@@ -264,7 +300,13 @@ static const struct {
                  WORKLOAD(fill_and_truncate),
                  WORKLOAD(udp_query_from_new_port),
                  WORKLOAD(tcp_pipeline),
-                 WORKLOAD(link_follow_and_remove)};
+                 WORKLOAD(link_follow_and_remove),
+                 WORKLOAD(unix_connect_and_close),
+                 WORKLOAD(pipe_create_and_close),
+                 WORKLOAD(chmod_and_touch),
+                 WORKLOAD(sendfile_to_tcp),
+                 WORKLOAD(udp_jumbo),
+                 WORKLOAD(unix_record)};
 
 static void set_up_files(void) {
   struct inode* root = d_inode(tmpfs->mnt_root);
@@ -305,6 +347,10 @@ static void set_up(void) {
   must(kernel_connect(udp[0], (struct sockaddr*)&address, sizeof address, 0));
   pair_up(unix_datagram, SOCK_DGRAM);
   pair_up(unix_stream, SOCK_STREAM);
+  pair_up(unix_records, SOCK_SEQPACKET);
+  unix_listener = new_socket(AF_UNIX, SOCK_STREAM);
+  must(kernel_bind(unix_listener, (struct sockaddr*)&unix_address, sizeof unix_address));
+  must(kernel_listen(unix_listener, 8));
   must(create_pipe_files(pipe_ends, 0));
   tmpfs = must_have(vfs_kern_mount(get_fs_type("tmpfs"), 0, "tmpfs", NULL));
   cached = open_in_tmpfs("cached", O_RDWR | O_CREAT);
