@@ -66,10 +66,13 @@ void confine() {
   check(filter ? 0 : -ENOMEM);
   // Before Linux 5.16 a filter would also turn on SSBD and STIBP, and the replica would be timed under those.
   ::seccomp_attr_set(filter.get(), SCMP_FLTATR_CTL_SSB, 1);
-  for (const char* const call : {"perf_event_open", "read", "pread64", "close", "recvfrom", "sendto", "mmap", "munmap",
-                                 "mremap", "madvise", "brk", "futex", "clock_gettime", "rt_sigreturn", "exit_group"}) {
+  for (const char* const call : {"perf_event_open", "read", "pread64", "close", "recvfrom", "mmap", "munmap", "mremap",
+                                 "madvise", "brk", "futex", "clock_gettime", "rt_sigreturn", "exit_group"}) {
     check(::seccomp_rule_add(filter.get(), SCMP_ACT_ALLOW, ::seccomp_syscall_resolve_name(call), 0));
   }
+  // With an address, the datagrams' sockets could reach any other on the host.
+  const scmp_arg_cmp has_no_address{.arg = 4, .op = SCMP_CMP_EQ, .datum_a = 0};
+  check(::seccomp_rule_add_array(filter.get(), SCMP_ACT_ALLOW, SCMP_SYS(sendto), 1, &has_no_address));
   const scmp_arg_cmp sets_period{.arg = 1, .op = SCMP_CMP_EQ, .datum_a = PERF_EVENT_IOC_PERIOD};
   check(::seccomp_rule_add_array(filter.get(), SCMP_ACT_ALLOW, SCMP_SYS(ioctl), 1, &sets_period));
   check(::seccomp_load(filter.get()));

@@ -49,7 +49,9 @@ def assert_only_the_profiler_is_privileged(exporter):
     assert capability in (0, CAP_PERFMON, CAP_SYS_ADMIN)
     assert status_of(profiler, "Seccomp") == "2"
     files = [os.readlink(link) for link in Path(f"/proc/{profiler}/fd").iterdir() if link.name != "2"]
-    assert sorted(name.partition(":")[0] for name in files if "perf_event" not in name) == ["/proc/kallsyms", "socket"]
+    kinds = sorted(name.partition(":")[0] for name in files if "perf_event" not in name)
+    # One socket leads to the exporter. Where there are thunks, a pair of them carries the calibration's datagrams.
+    assert kinds in (["/proc/kallsyms", "socket"], ["/proc/kallsyms", *3 * ["socket"]])
     fork_servers = [child for child in children_of(pid) if status_of(child, "Name") == "mitigation_fork"]
     assert sorted(int(status_of(server, "CapPrm"), 16) for server in fork_servers) == [0, capability]
     for task in [child_named(pid, "mitigation_peer"), *(task.name for task in Path(f"/proc/{pid}/task").iterdir())]:
@@ -218,6 +220,18 @@ def test_thunks_are_priced_on_this_host_where_the_symbols_can_be_read(binary, wi
 def test_the_sum_is_printed_when_asked_for(run, with_safe_ret):
     text = run(*with_safe_ret, "--explain").stdout
     assert re.search(r"% = +[\d.]+ s of kernel code x [\d.]+%\n +return_thunk \(Safe RET\), against SRSO", text)
+
+
+@pytest.mark.usefixtures("privilege")
+def test_the_registers_show_indirect_calls_in_the_replica_and_in_the_kernel(answer, run):
+    found = answer("check", "--duration=1s")
+    if "retpoline" not in found["mechanisms"] or not found["profiler"]["has_symbols"]:
+        pytest.skip("needs a kernel with retpolines, and its symbols")
+    profiler = json.loads(run("diagnose", "--duration=1s").stdout)["profiler"]
+    replica = profiler["thunk_trials"]["retpoline"]
+    assert profiler["sees_indirect_calls"] and 0.02 < replica["in_thunk"] / replica["samples"] < 0.7
+    if "return_thunk" in found["mechanisms"]:
+        assert profiler["datagrams"]["in_thunks"]["retpoline"] > 0
 
 
 @pytest.mark.usefixtures("privilege")

@@ -14,6 +14,8 @@ RELEASES = ROOT / "tests/released"
 FORMATS = ROOT / "tests/formats"
 COMMANDS = ["", *"check measure forecast diagnose report rollout epochs".split(), "history export", "history import"]
 SHORT_WINDOWS = ["--compare.before=2m", "--compare.settle=0s", "--compare.after=2m"]
+# CHANGELOG.md has the upgrade step for each.
+DEFAULTS_CHANGED = {"--probe.budget SHARE=0.0005": "--probe.budget SHARE=0.0002"}
 # The keys of these objects are the host's, and not ours.
 OPEN_OBJECTS = ["vulnerabilities", "by_mechanism", "transactions_per_second_by_database", "core_types"]
 
@@ -61,10 +63,10 @@ def test_the_commands_and_flags_with_their_defaults(binary):
         text = subprocess.check_output([binary, *command.split(), "--help"], text=True)
         return [f"{command} {flag}".strip() for flag in re.findall(r"^  (--\S+(?: \S+)*)", text, re.MULTILINE)]
 
-    def has_gained_a_variable(released, offered):
-        return offered.startswith(released + " (Env:")
+    def is_as_good(released, offered):
+        return offered.startswith(released + " (Env:") or offered == DEFAULTS_CHANGED.get(released)
 
-    assert_still_offered("flags", [flag for command in COMMANDS for flag in flags_of(command)], has_gained_a_variable)
+    assert_still_offered("flags", [flag for command in COMMANDS for flag in flags_of(command)], is_as_good)
 
 
 def test_the_metrics_with_their_types_and_labels():

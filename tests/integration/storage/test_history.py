@@ -74,11 +74,17 @@ def test_the_servers_work_is_recorded_without_a_scrape(serve, postgres, answer):
     assert 0 < epoch["signals"]["system"]["median"] < epoch["signals"]["cpu"]["median"] < 101
 
 
-def test_every_probe_that_runs_reaches_the_history(serve, answer):
-    exporter = serve(SHORT_STEPS, "--probe.budget=0.05", "--no-profiler")
+def test_every_probe_reaches_the_history_but_those_of_mechanisms_that_are_off(serve, answer, host):
+    exporter = serve(SHORT_STEPS, "--probe.budget=0.05", "--no-profiler", *host.flags)
     running = set(exporter.fresh().by("mitigation_probe_up", "probe"))
     assert len(running) >= 5
-    wait_for(lambda: {name for name, one in answer("epochs")["epochs"][0]["probes"].items() if one} >= running)
+
+    def recorded():
+        return {name for name, one in answer("epochs")["epochs"][0]["probes"].items() if one}
+
+    in_use = {"syscall", "context_switch", "page_fault", "tcp_round_trip", "indirect_branch", "barrier"}
+    wait_for(lambda: recorded() >= running & in_use)
+    assert "bhi_loop" in running - recorded() and "ssbd" not in recorded()
 
 
 def test_an_unmitigated_epoch_gives_later_ones_their_floor(serve, host, answer, run, tmp_path):
