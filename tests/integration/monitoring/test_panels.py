@@ -446,10 +446,11 @@ def test_a_failing_collector_comes_first(show):
     assert panels["Collectors"].headline == "6 of 7" and panels["Collectors"].colour_of("6 of 7") == RED
 
 
-def test_a_healthy_host_says_that_there_is_nothing_to_do(show):
+def test_a_healthy_host_says_that_nothing_is_wrong_and_advises_only_on_its_calls(show):
     panels = show("host", instance="db4")
     assert panels["Trouble"].rows == [{"What is wrong": "Nothing is wrong", "What to do": "Nothing"}]
-    assert panels["Advice"].column("What would help") == ["No advice"]
+    advice = panels["Advice"].column("What would help")
+    assert advice == ["Have the dearest service make fewer, larger system calls"]
     assert panels["The last patch"].headline == "No patch seen"
 
 

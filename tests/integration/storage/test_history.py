@@ -82,7 +82,7 @@ def test_every_probe_reaches_the_history_but_those_of_mechanisms_that_are_off(se
     def recorded():
         return {name for name, one in answer("epochs")["epochs"][0]["probes"].items() if one}
 
-    in_use = {"syscall", "context_switch", "page_fault", "tcp_round_trip", "indirect_branch", "barrier"}
+    in_use = {"syscall", "context_switch", "page_fault", "tcp_round_trip", "indirect_branch", "verw"}
     wait_for(lambda: recorded() >= running & in_use)
     assert "bhi_loop" in running - recorded() and "ssbd" not in recorded()
 
