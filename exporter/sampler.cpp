@@ -70,6 +70,7 @@ std::unique_ptr<probes::Profiler> fork_profiler(const Settings& settings, const 
     const double times = *frequency / chosen.most_per_cpu_second;
     chosen.most_per_cpu_second *= times;
     chosen.most_per_second *= times;
+    chosen.density_at_start = 1;
     chosen.read_every = std::clamp(chosen.read_every / times, looking_pace.profiler.read_every, chosen.read_every);
   }
   chosen.thunks = state_of_host(settings).defences.value_or(model::Defences{}).thunks;

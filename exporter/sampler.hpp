@@ -24,11 +24,13 @@ struct SamplingPlan {
 
 // The odd rates keep the samples out of step with the timer tick and other periodic work. In a virtual machine each
 // sample takes tens of microseconds from the work it interrupts, so a small host does not get the whole host's rate.
+// At that rate a lightly loaded server has a steady figure only after a quarter of an hour, so the start is denser.
 inline constexpr SamplingPlan serving_plan{
     .deadline = base::Seconds{1},
     .first_rounds = probes::Rounds::fewest_to_publish,
     .fsync_every = base::Seconds{30},
-    .profiler = {.most_per_second = 97.3, .most_per_cpu_second = 19.3, .read_every = base::Seconds{5}}};
+    .profiler = {
+        .most_per_second = 97.3, .most_per_cpu_second = 19.3, .read_every = base::Seconds{5}, .density_at_start = 7}};
 // No scrape is waiting, and a server's first answer includes logging in. At the 50 µs that a sample has been seen to
 // take, this rate slows a busy CPU by under 1%.
 inline constexpr SamplingPlan looking_pace{.deadline = base::Seconds{3},

@@ -12,6 +12,9 @@
 
 namespace os {
 
+// How many generations are followed between a server and its workers.
+inline constexpr int deepest_process_tree = 32;
+
 // A process's `stat` file, which must outlive this. Throws ParseError for a name or field that it lacks.
 class StatFields {
  public:

@@ -11,8 +11,6 @@
 namespace collectors {
 namespace {
 
-constexpr int deepest_tree = 32;
-
 void add_cgroup(model::ServerCpuReading& reading, const std::filesystem::path& cgroup) {
   const auto text = os::read_file(cgroup / "cpu.stat");
   const auto seconds_of = [&](std::string_view wanted) {
@@ -107,7 +105,7 @@ ServerCpuReader::Place ServerCpuReader::place_of(int root) const {
 // The oldest ancestor that is still the server's program. Nothing if the process is not.
 std::optional<int> ServerCpuReader::root_above(int process) const {
   std::optional<int> root;
-  for (int depth = 0; depth < deepest_tree; ++depth) {
+  for (int depth = 0; depth < os::deepest_process_tree; ++depth) {
     const auto stat = processes_.stat(process);
     if (!stat || std::ranges::count(programs_, stat->name) == 0) break;
     root = std::exchange(process, stat->parent);
@@ -132,7 +130,7 @@ int ServerCpuReader::only_root_at(std::uint16_t port) const {
 bool ServerCpuReader::holds_only(const std::filesystem::path& cgroup, int root) const {
   const auto descends = [&](std::string_view member) {
     auto process = base::to_number<int>(member).value_or(0);
-    for (int depth = 0; depth < deepest_tree && process != root && process > 0; ++depth) {
+    for (int depth = 0; depth < os::deepest_process_tree && process != root && process > 0; ++depth) {
       const auto stat = processes_.stat(process);
       if (!stat) return depth == 0;  // it has just ended
       process = stat->parent;

@@ -339,7 +339,7 @@ std::vector<Metric> work_metrics() {
      "Rate of commits and rollbacks, over about a minute.",
      values::rates(values::postgres_transactions)},
     {"mitigation_postgres_database_transactions_total", counter, {"server", "database"},
-     "Transactions in each database. Those past --postgres.max-databases are pooled as (other).",
+     "Transactions in each database, without the starts of sessions. Those past --postgres.max-databases are pooled as (other).",
      values::totals(values::postgres_databases)},
     {"mitigation_postgres_database_transactions_per_second", gauge, {"server", "database"},
      "TPS of each database, over about a minute.",

@@ -75,9 +75,14 @@ struct FixedCost {
 constexpr FixedCost session_cost{{5e-3, 2e-3, 30e-3}, {0.8, 0.25, 10}, {0.97, 0.8, 1}};
 // A round trip, a statement's start and a flush of the log. Ten rows in one statement leave a tenth of those.
 constexpr FixedCost commit_cost{{200e-6, 60e-6, 2e-3}, {0.6, 0.15, 4}, {0.88, 0.7, 0.93}};
-// The system time of the server's other work. The low end of a saving allows for the most.
-constexpr Estimate system_seconds_for_a_transaction{20e-6, 100e-6, 0};
-constexpr Estimate system_seconds_for_a_block_read{3e-6, 20e-6, 0};
+
+// The system time of the server's other work.
+struct OtherWork {
+  double seconds_for_a_transaction;
+  double seconds_for_a_block_read;
+};
+constexpr OtherWork usual_other_work{20e-6, 3e-6};
+constexpr OtherWork dearest_other_work{100e-6, 20e-6};
 
 // The share of the server's CPU time that the remedy would save. It rests on the system time, since work that the
 // counters do not show, such as a function that computes, adds little to that.
@@ -85,41 +90,47 @@ std::optional<Saving> saving_on(double per_second, double other_transactions, co
                                 const PostgresLoad& load, const Work& work) {
   const double cores = work.cpu ? work.cpu->cores().value_or(0) : 0;
   if (cores <= 0) return std::nullopt;
-  const auto saved = [&](double Estimate::*end) {
-    const double others = other_transactions * system_seconds_for_a_transaction.*end +
-                          load.rate_of(PostgresCount::blocks_read).value_or(0) * system_seconds_for_a_block_read.*end;
+  const auto saved = [&](double Estimate::*end, const OtherWork& other) {
+    const double others = other_transactions * other.seconds_for_a_transaction +
+                          load.rate_of(PostgresCount::blocks_read).value_or(0) * other.seconds_for_a_block_read;
     const double system =
         std::clamp(*work.cpu->system.per_second - others, 0.0, per_second * cost.most_system_seconds.*end);
     return cost.removed.*end * (system + std::min(*work.cpu->user.per_second, system * cost.user_for_system.*end)) /
            cores;
   };
-  return Saving{saved(&Estimate::value), saved(&Estimate::low), saved(&Estimate::high)};
+  const double likely = saved(&Estimate::value, usual_other_work);
+  // Where other work could account for all of the system time, the pattern's part of it is not known.
+  if (likely <= 0) return std::nullopt;
+  return Saving{likely, saved(&Estimate::low, dearest_other_work), saved(&Estimate::high, {})};
 }
 
-std::optional<Saving> saving_of(Topic topic, const ClientPattern& pattern, const PostgresLoad& load, const Work& work) {
-  const double transactions = load.transactions.per_second.value_or(0);
-  if (topic == Topic::many_connections) return saving_on(pattern.per_second, transactions, session_cost, load, work);
-  // What a cache would save depends on how often it is hit.
-  if (topic != Topic::small_commits) return std::nullopt;
+std::optional<Saving> saved_by_pooling(const ClientPattern& sessions, const PostgresLoad& load, const Work& work) {
+  return saving_on(sessions.per_second, load.transactions.per_second.value_or(0), session_cost, load, work);
+}
+
+std::optional<Saving> saved_by_grouping(const ClientPattern& commits, const PostgresLoad& load, const Work& work) {
   constexpr double transactions_for_a_session = 100;
-  const double others = std::max(transactions - pattern.per_second, 0.0) +
+  const double others = std::max(load.transactions.per_second.value_or(0) - commits.per_second, 0.0) +
                         transactions_for_a_session * load.rate_of(PostgresCount::sessions).value_or(0);
-  return saving_on(pattern.per_second, others, commit_cost, load, work);
+  return saving_on(commits.per_second, others, commit_cost, load, work);
 }
 
 struct PatternRule {
   Topic topic;
   Remedy remedy;
   Noticed (*notice)(const Snapshot&, const PostgresLoad&);
+  // A cache has none, since what it would save depends on how often it is hit.
+  std::optional<Saving> (*saving)(const ClientPattern&, const PostgresLoad&, const Work&) = nullptr;
 };
 
 }  // namespace
 
 std::vector<Advice> advise_on_databases(const Snapshot& snapshot) {
   std::vector<Advice> all;
-  for (const auto& rule : {PatternRule{Topic::many_connections, Remedy::pool_connections, short_sessions},
-                           PatternRule{Topic::small_commits, Remedy::group_commits, small_commits},
-                           PatternRule{Topic::tiny_reads, Remedy::cache_reads, tiny_reads}}) {
+  for (const auto& rule :
+       {PatternRule{Topic::many_connections, Remedy::pool_connections, short_sessions, saved_by_pooling},
+        PatternRule{Topic::small_commits, Remedy::group_commits, small_commits, saved_by_grouping},
+        PatternRule{Topic::tiny_reads, Remedy::cache_reads, tiny_reads}}) {
     Advice advice{rule.topic, rule.remedy};
     for (const auto& [source, load] : snapshot.postgres) {
       const auto pattern = rule.notice(snapshot, load);
@@ -127,7 +138,7 @@ std::vector<Advice> advise_on_databases(const Snapshot& snapshot) {
       const auto& overhead = snapshot.work.at(source).overhead;
       advice.subjects = {source};
       advice.pattern = pattern;
-      advice.saving = saving_of(rule.topic, *pattern, load, snapshot.work.at(source));
+      if (rule.saving != nullptr) advice.saving = rule.saving(*pattern, load, snapshot.work.at(source));
       advice.cost = overhead ? std::optional{overhead->ratio} : std::nullopt;
     }
     if (advice.pattern) all.push_back(std::move(advice));

@@ -7,7 +7,7 @@ namespace model {
 namespace {
 
 constexpr double least_busy_cpus = 0.05;
-constexpr Seconds least_busy_time{0.04};  // the kernel accounts in ticks of up to 10 ms
+constexpr Seconds least_busy_time = 4 * longest_tick;
 constexpr double slices_per_window = 12;
 constexpr double most_guest_share = 0.05;
 constexpr Seconds samples_fade_in{1800};

@@ -11,6 +11,9 @@
 
 namespace model {
 
+// The kernel books CPU time in ticks of up to this length.
+inline constexpr Seconds longest_tick{0.01};
+
 // What the host, or one command, did over a stretch of time. The exporter's own CPU time is left out, but not its
 // events.
 struct Activity {

@@ -14,7 +14,6 @@ constexpr Estimate unknown_refills{0.5, 0, 2};
 // A loop of null calls has at least this much of its time booked as system time. The rest is booked to the user.
 constexpr double least_system_share_of_null_call = 0.25;
 constexpr double longest_call_in_socket_calls = 20;
-constexpr Seconds longest_tick{0.01};
 constexpr double least_on_same_page = 0.5;
 constexpr double refill_error_factor = 4;
 // Every sample adds this much weight, so that a service with none at the boundary or in the kernel still has a share.

@@ -8,7 +8,6 @@ namespace {
 constexpr Seconds server_slice_length{15};
 // In the kernel's share of the server's time. Its count of ticks is noisy too, which is allowed for besides.
 constexpr double least_change_of_work = 0.05;
-constexpr Seconds longest_accounting_tick{0.01};
 constexpr double most_time_mismatch = 0.3;
 
 // A server that is known only by its cgroup has no first process, and goes by its service's name.
@@ -20,7 +19,7 @@ Tally samples_of(const ServerCpu& cpu, const Samples& samples) {
 bool is_other_work(const ServerActivity& one, const ServerActivity& other) {
   const auto shorter = std::min(one.busy, other.busy);
   if (shorter <= Seconds{}) return false;
-  const double noise = std::sqrt(longest_accounting_tick / shorter);
+  const double noise = std::sqrt(longest_tick / shorter);
   return std::abs(one.system / one.busy - other.system / other.busy) > least_change_of_work + noise;
 }
 

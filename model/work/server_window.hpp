@@ -20,7 +20,7 @@ struct ServerActivity {
 // Watches a server for as long as it takes to have enough of its samples, and starts anew when its work changes.
 class ServerWindow {
  public:
-  static constexpr double enough_samples = 6000;
+  static constexpr double enough_samples = 10000;
   static constexpr Seconds longest{900};
 
   ServerActivity advance(const Activity& step, const ServerCpu& cpu);

@@ -44,13 +44,15 @@ Records CpuStreams::drain(base::Instant now) {
   return records;
 }
 
-void CpuStreams::cover(const std::vector<int>& cpus, base::Instant now) {
+void CpuStreams::cover(const std::vector<int>& cpus, int density, base::Instant now) {
   const auto count = static_cast<double>(cpus.size());
-  const base::Seconds period{std::max(count / settings_.most_per_second, 1 / settings_.most_per_cpu_second)};
+  const base::Seconds period{std::max(count / settings_.most_per_second, 1 / settings_.most_per_cpu_second) / density};
+  const auto read_every = settings_.read_every / density;
+  density_ = density;
   if (std::exchange(shortest_period_, period) != period) streams_.clear();
   // With one fixed period, all CPUs would be sampled at the same instant, and in step with any regular workload.
   const auto own_period = [&] { return period * std::uniform_real_distribution{1.0, 1 + most_stretch}(random_); };
-  const bool can_vary = least_periods_per_read * period <= settings_.read_every;
+  const bool can_vary = least_periods_per_read * period <= read_every;
 
   const auto longest_silence = silent_reads_before_asking * std::max(settings_.read_every, period);
   std::map<int, CpuStream> kept;
@@ -66,7 +68,7 @@ void CpuStreams::cover(const std::vector<int>& cpus, base::Instant now) {
         auto target = wanted_;
         target.cpu = cpu;
         target.period = own_period();
-        target.longest_unread = reads_buffered * settings_.read_every;
+        target.longest_unread = reads_buffered * read_every;
         watched.stream = open_stream(target);
         watched.alive_at = now;
       }

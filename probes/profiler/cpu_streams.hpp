@@ -18,12 +18,14 @@ class CpuStreams {
       : settings_{settings}, wanted_{wanted} {}
 
   [[nodiscard]] base::Seconds period() const;  // on average
+  [[nodiscard]] int density() const { return density_; }
   [[nodiscard]] std::size_t size() const { return streams_.size(); }
 
   Records drain(base::Instant now);
 
-  // Opens a stream on each of these CPUs that has no live one, and closes the rest.
-  void cover(const std::vector<int>& cpus, base::Instant now);
+  // Opens a stream on each of these CPUs that has no live one, and closes the rest. They sample at `density` times
+  // the usual rate, and must be drained that much more often.
+  void cover(const std::vector<int>& cpus, int density, base::Instant now);
 
  private:
   struct CpuStream {
@@ -34,6 +36,7 @@ class CpuStreams {
   ProfilerSettings settings_;
   SampleStream::Target wanted_;
   base::Seconds shortest_period_{};
+  int density_ = 1;
   std::minstd_rand random_;
   std::map<int, CpuStream> streams_;
 };

@@ -25,7 +25,8 @@ struct StartupMessage {
 static_assert(sizeof(StartupMessage) == 8 + sizeof(model::Tally));
 
 struct SamplingStatus {
-  base::Seconds period{};  // of the samples that follow
+  base::Seconds period{};
+  int density = 1;  // Only one in this many samples is named.  // of the samples that follow
   std::size_t cpus_sampled = 0;
   std::uint64_t lost = 0;
   std::uint64_t throttles = 0;
@@ -54,6 +55,7 @@ struct ProfilerSettings {
   double most_per_second = 0;  // over the whole host
   double most_per_cpu_second = 0;
   base::Seconds read_every{};
+  int density_at_start = 1;         // how many times the usual rate it takes in its first minutes
   bool with_forks = false;          // costs each new process a record, so never when serving
   bool calibrates_at_once = false;  // and not over the first minutes
   bool has_reserved_cpus = false;   // which nothing may interrupt once it has started

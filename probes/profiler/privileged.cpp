@@ -9,16 +9,15 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <memory>
-#include <tuple>
 
-#include "base/attempt.hpp"
 #include "os/heap.hpp"
 #include "os/privileges.hpp"
 #include "os/scheduling.hpp"
+#include "probes/profiler/calibrator.hpp"
 #include "probes/profiler/cpu_streams.hpp"
 #include "probes/profiler/sample_counter.hpp"
-#include "probes/profiler/thunk_calibration.hpp"
 
 namespace probes {
 namespace {
@@ -102,53 +101,6 @@ class SymbolRefresh {
   std::size_t strangers_ = 0;
 };
 
-// Keeps the thunks' prices up to date. Where the replica cannot run, a thunk keeps the price that it has without the
-// profiler, and the result names that source.
-class Calibrator {
- public:
-  Calibrator(const model::ThunksInUse& thunks, bool with_indirect_calls, KernelAddresses addresses)
-      : with_indirect_calls_{with_indirect_calls}, addresses_{std::move(addresses)} {
-    if (thunks.any()) std::ignore = base::attempt([&] { calibration_.emplace(thunks); });
-  }
-
-  void start(const ProfilerSettings& settings) {
-    if (!calibration_) return;
-    int first_turns = settings.has_reserved_cpus ? ThunkCalibration::enough_turns : CalibrationPace::turns_at_start;
-    if (settings.calibrates_at_once) first_turns = CalibrationPace::turns_for_a_single_look;
-    for (int turn = 0; turn < first_turns; ++turn) calibration_->time_replica();
-    OwnSamples own{with_indirect_calls_};
-    for (int turn = 0; turn < first_turns; ++turn) calibration_->sample(own, addresses_);
-    pace_.emplace(settings.calibrates_at_once ? ThunkCalibration::enough_turns : first_turns,
-                  !settings.has_reserved_cpus, std::chrono::steady_clock::now());
-  }
-
-  void take_turn(base::Instant now) {
-    // The exporter's next request must not have to wait for a turn that gets little CPU time.
-    constexpr base::Seconds longest_turn{1};
-    if (!pace_) return;
-    const auto due = pace_->take(now);
-    if (due.timing) calibration_->time_replica();
-    if (!due.sampling) return;
-    // A turn that fails, as for want of locked memory, leaves the earlier ones standing.
-    std::ignore = base::attempt([&] {
-      OwnSamples own{with_indirect_calls_, now + longest_turn};
-      calibration_->sample(own, addresses_);
-    });
-  }
-
-  void report_in(SamplingStatus& status) const {
-    if (!calibration_) return;
-    status.datagrams = calibration_->datagrams();
-    status.thunk_trials = calibration_->trials();
-  }
-
- private:
-  bool with_indirect_calls_;
-  KernelAddresses addresses_;
-  std::optional<ThunkCalibration> calibration_;
-  std::optional<CalibrationPace> pace_;
-};
-
 }  // namespace
 
 PrivilegedSide::PrivilegedSide(const ProfilerSettings& settings, std::vector<int> own_cpus,
@@ -212,16 +164,18 @@ void PrivilegedSide::run(const os::Channel& exporter) {
   std::optional<SampleNamer> namer{*symbols};
   while (true) {
     if (const auto process = exporter.receive<std::uint32_t>(); process != 0) counter.follow(process);
+    const auto density = std::clamp(exporter.receive<int>(), 1, settings_.density_at_start);
     const auto cpus = exporter.receive_list<int>(os::most_cpus);
 
     const base::Instant now = std::chrono::steady_clock::now();
     auto records = streams.drain(now);
-    SamplingStatus report{.period = streams.period(), .lost = records.lost, .throttles = records.throttles};
-    streams.cover(cpus, now);
+    SamplingStatus report{
+        .period = streams.period(), .density = streams.density(), .lost = records.lost, .throttles = records.throttles};
+    streams.cover(cpus, density, now);
     report.cpus_sampled = streams.size();
     calibrator->report_in(report);
     exporter.send(report);
-    namer->start_batch();
+    namer->start_batch(report.density);
     exporter.send_list(counter.tally(std::move(records), &*namer));
     exporter.send_list(namer->samples());
     exporter.send_list(namer->names());

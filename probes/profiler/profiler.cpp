@@ -24,6 +24,7 @@ constexpr std::chrono::milliseconds answer_poll{200};
 constexpr std::chrono::seconds message_timeout{5};
 constexpr std::size_t most_tallies = 1U << 20U;
 constexpr double lookups_per_sample = 0.2;
+constexpr base::Seconds dense_start{180};
 
 std::string read_online_list(os::KernelFile& file) {
   const auto list = file.read_optional();
@@ -95,16 +96,19 @@ void Profiler::watch(std::set<int> roots) {
 void Profiler::run(const std::stop_token& stop) {
   ::pthread_setname_np(::pthread_self(), "profile");
   os::yield_to_others();
+  const base::Instant started_at = std::chrono::steady_clock::now();
   std::unique_lock lock{mutex_};
   while (helper_ && !stop.stop_requested()) {
     const auto wanted = reads_wanted_;
-    services_.watch(roots_);
+    const base::Instant now = std::chrono::steady_clock::now();
+    density_ = now - started_at < dense_start ? settings_.density_at_start : 1;
+    services_.watch(roots_, now);
     lock.unlock();
     read(stop);
     lock.lock();
     reads_done_ = wanted;
     changed_.notify_all();
-    changed_.wait_for(lock, stop, settings_.read_every, [&] { return reads_wanted_ > reads_done_; });
+    changed_.wait_for(lock, stop, settings_.read_every / density_, [&] { return reads_wanted_ > reads_done_; });
   }
 }
 
@@ -177,6 +181,7 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
     profile_.sees_indirect_calls = startup.sees_indirect_calls;
   }
   channel.send(static_cast<std::uint32_t>(is_first ? scope_.command : 0));
+  channel.send(density_);
   channel.send_list(cpus);
   await_answer(process, answer_late_after, stop);
   const auto report = channel.receive<SamplingStatus>();
@@ -196,7 +201,7 @@ void Profiler::fetch(const os::Child& process, const std::vector<int>& cpus, con
   profile_.thunk_trials = report.thunk_trials;
   profile_.recent += samples;
   (profile_.kernel += in_kernel).bound();
-  if (profile_.names_functions) profile_.kernel.busy += samples.total()[model::Place::user];
+  if (profile_.names_functions) profile_.kernel.busy += samples.total()[model::Place::user] / report.density;
   profile_.samples += samples.total().count();
   profile_.lost += report.lost;
   profile_.throttles += report.throttles;

@@ -54,6 +54,7 @@ class Profiler {
   os::KernelFile online_file_{sysfs_ / "devices/system/cpu/online"};
   std::optional<os::Helper> helper_;
   Scope scope_;
+  int density_ = 1;
   pid_t started_process_ = 0;
   base::Seconds cpu_counted_{};  // of that process
   std::string online_list_;

@@ -4,7 +4,7 @@
 
 namespace probes {
 
-void SampleNamer::start_batch() {
+void SampleNamer::start_batch(int one_in) {
   // The same callers come up in every read, and telling a function's area is most of the work.
   constexpr std::size_t most_frames_kept = 2048;
   if (frames_.size() > most_frames_kept) frames_.clear();
@@ -12,10 +12,13 @@ void SampleNamer::start_batch() {
   samples_.clear();
   names_.clear();
   strangers_ = 0;
+  one_in_ = one_in;
 }
 
 void SampleNamer::add(const ClockSample& sample, model::Place place, std::uint32_t tally) {
   if (place == model::Place::user || symbols_.size() == 0) return;
+  if (++passed_over_ < one_in_) return;
+  passed_over_ = 0;
   const bool is_leaving = place == model::Place::leaving;
   model::Attribution found{model::entry_name::boundary,
                            is_leaving ? model::pseudo_function::leaving : model::pseudo_function::entering};

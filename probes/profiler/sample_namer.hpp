@@ -16,7 +16,8 @@ class SampleNamer {
   explicit SampleNamer(const KernelSymbols& symbols) : symbols_{symbols} {}
 
   // Forgets the samples of the last read.
-  void start_batch();
+  // Names one sample in `one_in`, so that a densely sampled time weighs no more in a profile than any other.
+  void start_batch(int one_in = 1);
 
   // `tally` is the place of its process's tally in the list that goes with these.
   void add(const ClockSample& sample, model::Place place, std::uint32_t tally);
@@ -37,6 +38,8 @@ class SampleNamer {
   std::vector<NamedSample> samples_;
   std::vector<char> names_;
   std::size_t strangers_ = 0;
+  int one_in_ = 1;
+  int passed_over_ = 0;
 };
 
 }  // namespace probes

@@ -12,17 +12,15 @@ constexpr base::Seconds remember_for{120};
 
 }  // namespace
 
-void Services::watch(const std::set<int>& roots) {
-  // A server that misses one reading is still watched, since looking up all processes again takes many reads.
-  if (std::ranges::includes(roots_, roots)) return;
-  roots_ = roots;
-  known_.clear();
+void Services::watch(const std::set<int>& roots, base::Instant now) {
+  // A server that misses a few readings is still watched, since looking up all processes again takes many reads.
+  bool has_changed = std::erase_if(roots_, [&](const auto& root) { return root.second < now; }) > 0;
+  for (const int root : roots) has_changed |= roots_.insert_or_assign(root, now + remember_for).second;
+  if (has_changed) known_.clear();
 }
 
 int Services::root_above(int process) const {
-  // A server's workers are its children or its grandchildren, and each step up costs a read.
-  constexpr int most_generations = 4;
-  for (int generation = 0; generation < most_generations && process > 1 && !roots_.empty(); ++generation) {
+  for (int generation = 0; generation < os::deepest_process_tree && process > 1 && !roots_.empty(); ++generation) {
     if (roots_.contains(process)) return process;
     const auto stat = processes_.stat(process);
     process = stat ? stat->parent : 0;

@@ -22,7 +22,7 @@ class Services {
  public:
   explicit Services(os::Processes processes) : processes_{std::move(processes)} {}
 
-  void watch(const std::set<int>& roots);
+  void watch(const std::set<int>& roots, base::Instant now);
 
   // Forgets what is old, and allows this many more processes to be looked up.
   void start_batch(base::Instant now, std::size_t lookups);
@@ -39,7 +39,7 @@ class Services {
   [[nodiscard]] int root_above(int process) const;
 
   os::Processes processes_;
-  std::set<int> roots_;
+  std::map<int, base::Instant> roots_;  // until when each is watched
   base::Instant now_;
   std::size_t lookups_left_ = 0;
   std::map<std::uint32_t, Known> known_;

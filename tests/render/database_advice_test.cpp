@@ -6,7 +6,7 @@ namespace {
 
 // Rates, of a server whose clients give no cause for advice.
 struct Clients {
-  [[nodiscard]] std::string advice() const {
+  [[nodiscard]] std::vector<model::Advice> all_advice() const {
     using enum model::PostgresCount;
     const auto flow = [](double rate) { return model::Flow{.per_second = rate}; };
     model::Snapshot snapshot{.cpu = model::CpuLoad{.online_cpus = cpus}, .work = {{"postgres:main", {}}}};
@@ -19,9 +19,13 @@ struct Clients {
                                            {returned, flow(rows_read)}},
                                           {},
                                           writes};
+    if (system_cores) snapshot.work["postgres:main"].cpu = {.user = flow(1), .system = flow(*system_cores)};
+    return model::advise(snapshot);
+  }
+
+  [[nodiscard]] std::string advice() const {
     std::string text;
-    for (const auto& one : model::advise(snapshot))
-      text.append(base::name_of(one.topic)).append(": " + render::advice_text(one));
+    for (const auto& one : all_advice()) text.append(base::name_of(one.topic)).append(": " + render::advice_text(one));
     return text;
   }
 
@@ -31,6 +35,7 @@ struct Clients {
   std::optional<double> writes = 1000;
   double rows_written = 4000;
   double rows_read = 200000;
+  std::optional<double> system_cores;
   bool waits = true;
   std::size_t cpus = 4;
 };
@@ -46,6 +51,14 @@ TEST_CASE_METHOD(Clients, "short sessions should be pooled, unless they are") {
   CHECK_FALSE(advice().empty());
   pooled = 4000;
   CHECK(advice().empty());
+}
+
+TEST_CASE_METHOD(Clients, "a saving is not given where other work could account for all of the system time") {
+  connections = 1000;
+  system_cores = 1;
+  CHECK(all_advice().at(0).saving.value().value > 0.5);
+  system_cores = GENERATE(0.05, 0.0);
+  CHECK_FALSE(all_advice().at(0).saving);
 }
 
 TEST_CASE_METHOD(Clients, "small commits should be grouped, if they wait for the disk") {

@@ -216,6 +216,10 @@ TEST_CASE_METHOD(ChangedKernel, "nothing is said to have got dearer only where t
     for (auto* work : {&before, &after}) work->sites = {{{"redis", "unknown"}, work->sites.begin()->second}};
     CHECK(find().why_unknown == model::NoCauses::no_call_chains);
   }
+  SECTION("mitigations that could not be read") {
+    level.has_other_mitigations.reset();
+    CHECK(find().why_unknown == model::NoCauses::unread_mitigations);
+  }
   SECTION("a mitigation that came and has no price") {
     level = {.has_other_mitigations = true, .came = {"ssbd_always"}};
     CHECK(find().why_unknown == model::NoCauses::unpriced_mitigation);

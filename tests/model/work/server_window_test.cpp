@@ -62,7 +62,7 @@ TEST_CASE_METHOD(TwoClusters, "two clusters with one process name each get their
 TEST_CASE_METHOD(TwoClusters, "a server is watched until there are enough samples, or for a quarter of an hour") {
   tallies[second] = computing_tally(10);
   watch_for(200);
-  CHECK(work_of(first).watched.own.count() == Approx(6000).margin(200));
+  CHECK(work_of(first).watched.own.count() == Approx(model::ServerWindow::enough_samples).margin(200));
   CHECK(work_of(second).watched.host.elapsed.count() == Approx(900).margin(20));
 }
 

@@ -42,6 +42,18 @@ TEST_CASE("a process's status tells its own restrictions from those of the whole
   CHECK(found.indirect_branches == is_own);
 }
 
+TEST_CASE("a densely sampled time gives as many names as any other, however small its batches") {
+  const probes::KernelSymbols symbols{"ffffffff81001000 T do_syscall_64\nffffffff81002100 T tcp_ack\n"};
+  probes::SampleNamer namer{symbols};
+  std::size_t named = 0;
+  for (int batch = 0; batch < 70; ++batch) {
+    namer.start_batch(7);
+    for (int sample = 0; sample < 3; ++sample) namer.add({.address = 0xffffffff81001010}, model::Place::kernel, 0);
+    named += namer.samples().size();
+  }
+  CHECK(named == 30);
+}
+
 TEST_CASE("samples leave the profiler as the names of entries and functions, with those of modules and BPF") {
   const probes::KernelSymbols symbols{
       "ffffffff81001000 T do_syscall_64\nffffffff81002000 t ksys_write.isra.0\nffffffff81002100 T tcp_ack\n"
