@@ -57,6 +57,7 @@ ServerActivity& ServerActivity::operator+=(const ServerActivity& more) {
   own += more.own;
   busy += more.busy;
   system += more.system;
+  sampled += more.sampled;
   return *this;
 }
 
@@ -69,12 +70,19 @@ ServerActivity ServerWindow::advance(const Activity& step, const ServerCpu& cpu)
     ServerActivity more{step, samples_of(cpu, step.samples), system + Seconds{cpu.user.total - last->user.total},
                         system};
     more.host.samples = {.services = {{other_services, step.samples.total()}}, .time = step.samples.time};
+    if (more.own.count() > 0) more.sampled = step.samples.time * more.own.count() / step.samples.total().count();
     if (slices_.empty() || slices_.front().host.elapsed >= server_slice_length) slices_.emplace_front();
     slices_.front() += more;
     slices_.resize(slices_to_keep());
   }
   ServerActivity whole;
   for (const auto& slice : slices_) whole += slice;
+  // Some slices may be sampled more densely than others. The server's part of the samples must still be its part of the
+  // time.
+  if (whole.sampled > Seconds{}) {
+    auto& all = whole.host.samples.services.at(other_services);
+    all *= whole.own.count() * (whole.host.samples.time / whole.sampled) / all.count();
+  }
   return whole;
 }
 

@@ -13,6 +13,7 @@ struct ServerActivity {
   Tally own;
   Seconds busy{};  // the server's, by the kernel's account
   Seconds system{};
+  Seconds sampled{};  // the time that its own samples stand for
 
   ServerActivity& operator+=(const ServerActivity& more);
 };

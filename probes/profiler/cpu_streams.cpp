@@ -13,6 +13,8 @@ constexpr double reads_buffered = 4;
 constexpr double most_stretch = 0.05;
 // A new period restarts the timer, which must then still fire many times before the next read.
 constexpr double least_periods_per_read = 20;
+// Setting one interrupts that CPU and waits for it, which would be a large part of a read.
+constexpr int reads_with_one_period = 6;
 
 bool still_runs(const SampleStream& stream) {
   const auto before = stream.nanoseconds_run();
@@ -52,7 +54,8 @@ void CpuStreams::cover(const std::vector<int>& cpus, int density, base::Instant 
   if (std::exchange(shortest_period_, period) != period) streams_.clear();
   // With one fixed period, all CPUs would be sampled at the same instant, and in step with any regular workload.
   const auto own_period = [&] { return period * std::uniform_real_distribution{1.0, 1 + most_stretch}(random_); };
-  const bool can_vary = least_periods_per_read * period <= read_every;
+  reads_ = (reads_ + 1) % reads_with_one_period;
+  const bool varies_now = reads_ == 0 && least_periods_per_read * period <= read_every;
 
   const auto longest_silence = silent_reads_before_asking * std::max(settings_.read_every, period);
   std::map<int, CpuStream> kept;
@@ -63,7 +66,7 @@ void CpuStreams::cover(const std::vector<int>& cpus, int density, base::Instant 
         if (!still_runs(*watched.stream)) watched.stream.reset();
         watched.alive_at = now;
       }
-      if (watched.stream && can_vary) watched.stream->set_period(own_period());
+      if (watched.stream && varies_now) watched.stream->set_period(own_period());
       if (!watched.stream) {
         auto target = wanted_;
         target.cpu = cpu;

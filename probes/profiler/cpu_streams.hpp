@@ -37,6 +37,7 @@ class CpuStreams {
   SampleStream::Target wanted_;
   base::Seconds shortest_period_{};
   int density_ = 1;
+  int reads_ = 0;
   std::minstd_rand random_;
   std::map<int, CpuStream> streams_;
 };

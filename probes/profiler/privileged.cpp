@@ -174,9 +174,11 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     streams.cover(cpus, density, now);
     report.cpus_sampled = streams.size();
     calibrator->report_in(report);
-    exporter.send(report);
     namer->start_batch(report.density);
-    exporter.send_list(counter.tally(std::move(records), &*namer));
+    const auto tallies = counter.tally(std::move(records), &*namer);
+    // All is ready before the first part is sent, so that the exporter need wake only once.
+    exporter.send(report);
+    exporter.send_list(tallies);
     exporter.send_list(namer->samples());
     exporter.send_list(namer->names());
 

@@ -23,7 +23,7 @@ void SampleNamer::add(const ClockSample& sample, model::Place place, std::uint32
   model::Attribution found{model::entry_name::boundary,
                            is_leaving ? model::pseudo_function::leaving : model::pseudo_function::entering};
   if (!is_leaving && place != model::Place::entering) {
-    chain_ = {&frame_at(sample.address)};
+    chain_.assign(1, &frame_at(sample.address));
     // A caller's address is that of the instruction after the call, which may belong to the next function.
     for (const auto address : sample.callers) chain_.push_back(&frame_at(address - 1));
     found = model::attribute(chain_);

@@ -47,7 +47,7 @@ class CalibrationPace {
   static constexpr int turns_at_start = 12;
   static constexpr int turns_for_a_single_look = 25;  // Its few samples of the workload are the larger error.
   static constexpr base::Seconds time_every{60};
-  static constexpr base::Seconds sample_every{300};
+  static constexpr base::Seconds sample_every{600};
 
   struct Due {
     bool timing = false;

@@ -60,6 +60,7 @@ TEST_CASE_METHOD(TwoClusters, "two clusters with one process name each get their
 }
 
 TEST_CASE_METHOD(TwoClusters, "a server is watched until there are enough samples, or for a quarter of an hour") {
+  tallies[first] = database_tally(150);
   tallies[second] = computing_tally(10);
   watch_for(200);
   CHECK(work_of(first).watched.own.count() == Approx(model::ServerWindow::enough_samples).margin(200));
@@ -97,4 +98,20 @@ TEST_CASE_METHOD(TwoClusters, "a fall back to system time says why") {
   watch_for(8);
   CHECK(work_of(first).overhead->method == model::Method::system_time);
   CHECK_THAT(work_of(first).overhead->why_system_time, Contains(cause));
+}
+
+TEST_CASE("a server's part of the samples is its part of the time, though the rate of samples has changed") {
+  model::ServerWindow window;
+  model::ServerCpu cpu{.service = "postgres", .root = 10};
+  model::ServerActivity whole;
+  const auto watch = [&](double share, double samples) {
+    model::Activity step{.elapsed = Seconds{15}};
+    step.samples.add("all", computing_tally(samples), Seconds{15} / samples);
+    step.samples.servers[cpu.root] = computing_tally(share * samples);
+    cpu.user.total += 15 * share;
+    whole = window.advance(step, cpu);
+  };
+  for (int step = 0; step <= 12; ++step) watch(0.1, 2100);
+  for (int step = 0; step < 20; ++step) watch(1, 300);
+  CHECK(whole.own.count() / whole.host.samples.total().count() == Approx((12 * 0.1 + 20) / 32));
 }

@@ -23,8 +23,8 @@ std::array<std::pair<int, int>, 2> turns_by_hour(bool may_sample_again, int seco
 
 TEST_CASE("the calibration is quick until it has enough turns, and then never stops, however often it is read") {
   const auto hours = turns_by_hour(true, GENERATE(1, 5));
-  CHECK(hours[0].second == 50 - 12 + 11);
-  CHECK(hours[1] == std::pair{60, 12});
+  CHECK(hours[0].second == 50 - 12 + 5);
+  CHECK(hours[1] == std::pair{60, 6});
 }
 
 TEST_CASE("a host with reserved CPUs is not sampled densely again") {
