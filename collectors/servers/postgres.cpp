@@ -150,11 +150,31 @@ class PostgresSession {
 #endif
 };
 
+// What to do about a login that was refused, if that can be told. It follows the server's own words.
+std::string remedy_for(const PostgresTarget& target, const std::string& message) {
+  const auto trouble = trouble_in_connecting(message);
+  const std::string or_turn_off = target.is_default ? " To leave the server alone, give --no-collector.postgres." : "";
+  const auto create_role = [&] {
+    const auto statement = statement_that_creates_role(target);
+    const bool is_the_services = !target.is_default || base::contains(statement, "\"mitigation_exporter\"");
+    return "run this in psql: " + statement +
+           (is_the_services ? "" : " The installed service needs only the role mitigation_exporter.") + or_turn_off;
+  };
+  if (trouble == base::Trouble::unknown_account && base::contains(message, "FATAL: role "))
+    return ". To mend that, " + create_role();
+  if (!target.is_default) return "";
+  if (trouble == base::Trouble::login_refused)
+    return ". Give the exporter a login in DATA_SOURCE_NAME, or allow peer logins in pg_hba.conf." + or_turn_off;
+  // A server that speaks another language gives no sign that we could read.
+  if (trouble != base::Trouble::other) return "";
+  return ". If the exporter has no role yet, " + create_role();
+}
+
 [[noreturn]] void explain_failure(Shared& shared, const std::string& message) {
   const bool no_socket = trouble_in_connecting(message) == base::Trouble::missing_file;
   if (no_socket && shared.target.is_default && !shared.server_was_seen) throw base::Unavailable{"no local server"};
   shared.server_was_seen = true;
-  throw_connection_failure(message);
+  throw_connection_failure(message, remedy_for(shared.target, message));
 }
 
 Poll open_session(const std::shared_ptr<Shared>& shared) {

@@ -130,6 +130,12 @@ Connection start_connecting(const Settings& settings) {
   return {PQconnectStart(to_connection_string(settings).c_str()), &PQfinish};
 }
 
+// libpq reads its files and its environment before it checks this value, and then gives up without opening a socket.
+Connection resolve_without_connecting(Settings settings) {
+  settings["sslmode"] = "invalid";
+  return start_connecting(settings);
+}
+
 // libpq checks values such as sslmode only when it connects, so it is sent to a place where no socket can be.
 void reject_bad_values(Settings settings) {
   settings["host"] = "/dev/null";
@@ -160,17 +166,26 @@ PostgresTarget postgres_target(const std::string& dsn, const Settings& defaults)
     if (setting.first != "port" || !settings.contains("service")) settings.insert(setting);  // a service has its own
   }
   add_our_settings(settings);
-  return {to_connection_string(settings), trimmed.empty() && !environment_names_a_server()};
+  const bool is_default = trimmed.empty() && !environment_names_a_server();
+  // libpq would ask for a database that is named after the role, and hardly any server has one.
+  if (is_default && os::environment_variable("PGDATABASE").empty()) settings.emplace("dbname", "postgres");
+  return {to_connection_string(settings), is_default};
+}
+
+std::string statement_that_creates_role(const PostgresTarget& target) {
+  const auto trial = resolve_without_connecting(parse_settings(target.connection_string));
+  const char* const user = PQuser(trial.get());
+  std::string quoted;
+  for (const char letter : std::string_view{user != nullptr ? user : ""}) quoted.append(letter == '"' ? 2 : 1, letter);
+  return "CREATE ROLE \"" + quoted + "\" LOGIN CONNECTION LIMIT 3;";
 }
 
 std::vector<std::string> passwords_of(const PostgresTarget& target) {
   auto settings = parse_settings(target.connection_string);
-  // libpq reads its files before it checks this value, and then gives up without opening a socket.
-  settings["sslmode"] = "invalid";
   std::vector<std::string> passwords;
   // It tells only the first host's password, so each round drops that host.
   for (bool has_more_hosts = true; std::exchange(has_more_hosts, false);) {
-    const auto trial = start_connecting(settings);
+    const auto trial = resolve_without_connecting(settings);
     if (const char* password = PQpass(trial.get())) passwords.emplace_back(password);
     auto resolved = settings_in({PQconninfo(trial.get()), &PQconninfoFree});
     for (const char* list : {"host", "hostaddr", "port"}) {
@@ -203,14 +218,14 @@ base::Trouble trouble_in_connecting(std::string_view message) {
   return other;
 }
 
-void throw_connection_failure(const std::string& message) {
+void throw_connection_failure(const std::string& message, const std::string& remedy) {
   const auto has_any = [&](std::initializer_list<const char*> phrases) {
     return std::ranges::any_of(phrases, [&](const char* words) { return base::contains(message, words); });
   };
   const auto trouble = trouble_in_connecting(message);
   const bool will_pass = has_any({"the database system is", "too many", "connection slots", "no more connections"});
-  if (has_any({"FATAL:", "ERROR:", "no password supplied"}) && !will_pass) throw Refused{message, trouble};
-  throw base::Failure{message, trouble};
+  if (has_any({"FATAL:", "ERROR:", "no password supplied"}) && !will_pass) throw Refused{message + remedy, trouble};
+  throw base::Failure{will_pass ? message : message + remedy, trouble};
 }
 
 }  // namespace collectors

@@ -1,6 +1,8 @@
 """What the PostgreSQL collector counts, and what it survives."""
+import html
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -185,6 +187,29 @@ def test_no_local_server_is_not_an_error(binary):
 
     done = subprocess.run(command, env={**ENVIRONMENT, "PGPORT": "5433"}, capture_output=True, check=True)
     assert json.loads(done.stdout)["collectors"]["postgres"]["up"] is False
+
+
+def test_a_missing_role_is_mended_by_the_statement_that_the_page_gives(postgres, serve):
+    exporter = serve(dsn=f"host={postgres.folder} port={postgres.port} dbname=postgres user='a \"new\" role'")
+    assert exporter.scrape().up("postgres") == 0
+    with exporter.open("/") as response:
+        postgres.sql(re.search(r"CREATE ROLE .*?;", html.unescape(response.read().decode()))[0])
+    exporter.until(lambda metrics: metrics.up("postgres") == 1)
+
+
+@pytest.mark.usefixtures("privilege")
+def test_with_no_settings_one_statement_is_enough(postgres, binary):
+    def collector():
+        # In this namespace the default socket is our own server's.
+        link = f"ln -s {postgres.folder}/.s.PGSQL.{postgres.port} /run/postgresql/.s.PGSQL.5432"
+        script = f'mount -t tmpfs none /run && mkdir /run/postgresql && {link} && exec "$@"'
+        command = ["unshare", "--mount", "sh", "-c", script, "sh", binary, "check", "--duration=0s", "--format=json"]
+        return json.loads(subprocess.check_output(command, env=ENVIRONMENT))["collectors"]["postgres"]
+
+    cause = collector()["cause"]
+    assert "--no-collector.postgres" in cause and "only the role mitigation_exporter" in cause
+    postgres.sql(re.search(r"CREATE ROLE .*?;", cause)[0])
+    assert collector()["up"]
 
 
 def test_postgres_exporters_variables_name_the_server(postgres, binary, tmp_path):
