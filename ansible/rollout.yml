@@ -1,5 +1,20 @@
 # Patches hosts in waves, and asks `mitigation_exporter rollout` before each. See docs/gate-recipes.md.
 #   ansible-playbook -i INVENTORY -e @settings.yml rollout.yml
+#
+# The settings, with their defaults:
+#   rollout_kernel                  The new release, as `uname -r` prints it.
+#   rollout_waves                   Each wave but the last, as a number of hosts or a share of the fleet.
+#   rollout_flags                   The gate's flags, one to an item. Put a password in a file, as these may be logged.
+#   rollout_at_once: 1              How many hosts reboot together, as a number or a share.
+#   rollout_patch_tasks             The full path of your own tasks that patch and reboot a host, in place of
+#                                   tasks/patch.yml. Write them if a host must be drained first, or needs more modules.
+#   rollout_ask_every_minutes: 15   How often it asks during a wait.
+#   rollout_deadline_hours: 48      How long it waits before each wave.
+#   rollout_program: mitigation_exporter
+#   rollout_release_command: [uname, -r]
+# And for one host:
+#   rollout_name                    Its name in the gate's answer, if that is not the inventory's.
+#   rollout_unjudged: false         Do not wait for the gate to cover it, as for an idle standby.
 - name: Find the hosts that still need the kernel
   hosts: all
   strategy: linear

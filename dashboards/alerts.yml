@@ -1,6 +1,6 @@
 # Generated from dashboards/source/alerts.yml and thresholds.yml by tools/dashboards.
 # yamllint disable rule:line-length
-# Alerts. They need rules.yml and Prometheus 2.42 or later. docs/alerts.md has each threshold's reason, and what to do.
+# Alerts. They need rules.yml and Prometheus 2.42 or later. docs/alerts.md says what to do about each.
 # keep_firing_for carries an alert through a reboot, and keeps it until Alertmanager next sends its group.
 # Each runbook is where the Debian package puts it. docs/alerts.md says how to point it elsewhere.
 groups:

@@ -2,7 +2,7 @@
 # hosts.
 scrape_configs:
   - job_name: mitigation
-    scrape_interval: 15s
+    scrape_interval: 1m
     honor_labels: true  # keeps our `service` label where targets have one too
     static_configs:
       - targets: ["127.0.0.1:15754"]

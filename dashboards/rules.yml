@@ -1,6 +1,6 @@
 # Generated from dashboards/source/rules.yml and thresholds.yml by tools/dashboards.
 # yamllint disable rule:line-length
-# Recording rules, for the Fleet dashboard and for alerts.yml. docs/dashboards.md describes each.
+# Recording rules, for the Fleet dashboard and for alerts.yml. dashboards/README.md describes each.
 # The instance: rules keep every target label. The others keep job, and cluster where the targets have one.
 groups:
   - name: mitigation_fleet
@@ -115,7 +115,7 @@ groups:
           1e9 * avg_over_time(mitigation_probe_quiet_seconds{probe="syscall"}[15m])
           unless avg_over_time(mitigation_probe_quiet_cycles{probe="syscall"}[15m])
 
-  # The patched hosts of a job against its others, over the same hours. docs/alerts.md has the method.
+  # The patched hosts of a job against its others, over the same hours. dashboards/README.md has the method.
   # They can warn of a cost, but cannot rule one out.
   - name: mitigation_waves
     interval: 15m

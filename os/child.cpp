@@ -5,11 +5,14 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <thread>
 #include <tuple>
+#include <vector>
 
 #include "os/checked.hpp"
 
@@ -18,6 +21,17 @@ namespace {
 
 constexpr int first_free_descriptor = 3;
 constexpr int milliseconds_to_die = 200;
+
+// glibc has closefrom only from 2.34, and the kernel has close_range only from 5.9.
+void close_all_after(int last_kept) {
+  if (::syscall(__NR_close_range, last_kept + 1, ~0U, 0) == 0) return;
+  std::vector<int> open;
+  for (const auto& link : std::filesystem::directory_iterator{"/proc/self/fd"})
+    open.push_back(std::stoi(link.path().filename().string()));
+  for (const int descriptor : open) {
+    if (descriptor > last_kept) ::close(descriptor);
+  }
+}
 
 [[noreturn]] void live_as_child(const char* name, const Channel& parent, const Child::Body& body, int inherited) {
   // Ctrl-C and systemd signal the whole group, and the parent may still need its last answers.
@@ -84,7 +98,7 @@ std::pair<pid_t, Channel> start_sibling(const char* name, const Child::Body& bod
 Channel keep_only(const Channel& channel, int inherited) {
   ::dup2(channel.descriptor(), first_free_descriptor);
   const int last_kept = std::max(first_free_descriptor, inherited);
-  ::closefrom(last_kept + 1);
+  close_all_after(last_kept);
   for (int descriptor = 0; descriptor < last_kept; ++descriptor) {
     if (descriptor != STDERR_FILENO && descriptor != first_free_descriptor && descriptor != inherited)
       ::close(descriptor);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <condition_variable>
 #include <future>
 #include <mutex>
 #include <thread>
 
+#include "os/steady_condition.hpp"
 #include "probes/runner.hpp"
 
 namespace probes {
@@ -22,7 +22,7 @@ class Background {
 
   Runner runner_;
   mutable std::mutex mutex_;
-  std::condition_variable_any never_notified_;
+  os::SteadyCondition never_notified_;
   model::Timings timings_;
   std::promise<void> sprinted_;
   std::jthread thread_;

@@ -1,4 +1,5 @@
 install(FILES mitigation_exporter.sysusers DESTINATION lib/sysusers.d RENAME mitigation_exporter.conf)
+install(PROGRAMS generator.sh DESTINATION lib/systemd/system-generators RENAME mitigation_exporter-generator)
 install(FILES mitigation_exporter.default TYPE DOC)
 install(FILES completion.sh DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
         RENAME mitigation_exporter)

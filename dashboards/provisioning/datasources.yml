@@ -6,4 +6,4 @@ datasources:
     access: proxy
     url: http://127.0.0.1:9090
     jsonData:
-      timeInterval: 15s  # the scrape interval
+      timeInterval: 1m  # the scrape interval

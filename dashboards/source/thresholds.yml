@@ -1,5 +1,5 @@
 # The thresholds of the rules, the alerts, the dashboards and the Zabbix triggers. Run tools/dashboards after a change.
-# docs/alerts.md gives their reasons.
+# dashboards/README.md gives their reasons.
 
 # These must be the exporter's own --compare flags, with times in whole days. A test holds them against its defaults.
 compare:

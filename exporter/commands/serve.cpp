@@ -13,6 +13,7 @@
 #include "exporter/sampler.hpp"
 #include "exporter/version.hpp"
 #include "exporter/web/server.hpp"
+#include "os/core_dumps.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/heap.hpp"
 #include "os/host_name.hpp"
@@ -48,6 +49,7 @@ void reload_references(const Settings& settings, Sampler& sampler) {
 }  // namespace
 
 void serve(Settings settings) {
+  os::keep_memory_out_of_core_dumps();  // It holds passwords and the TLS key.
   settings.tracking.is_history_off = !settings.records_history;
   os::share_one_heap();
   const os::DaemonSignals signals;

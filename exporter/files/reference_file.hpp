@@ -6,7 +6,7 @@
 
 #include "model/snapshot.hpp"
 
-// docs/reference.md describes the format. Users keep these files, so every later release must read them.
+// docs/json.md describes the format. Users keep these files, so every later release must read them.
 
 namespace exporter {
 

@@ -5,7 +5,7 @@
 
 #include "model/history/epoch.hpp"
 
-// The history as text; docs/history.md describes it. Users keep these files, so every later release must read them.
+// The history as text; docs/json.md describes it. Users keep these files, so every later release must read them.
 // What reads throws base::ParseError.
 
 namespace exporter {

@@ -10,7 +10,7 @@
 
 namespace exporter {
 
-// As in the export; docs/history.md describes it.
+// As in the export; docs/json.md describes it.
 Json profile_json(const model::KernelProfile& profile);
 model::KernelProfile profile_in(const formats::JsonInput& object);
 

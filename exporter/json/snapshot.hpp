@@ -7,7 +7,7 @@
 
 namespace exporter {
 
-// `check --format json`, as docs/commands.md describes it.
+// `check --format json`, as docs/json.md describes it.
 std::string to_json(const model::Snapshot& snapshot);
 std::string to_json(const model::Snapshot& snapshot, const render::Run& run);
 

@@ -13,7 +13,7 @@ struct ProbeNoise {
   double between_figures;  // the factor by which two figures of one kernel may differ
   double between_runs;     // the same for long means, as each run has its own place in memory
 };
-// Our judgement, from pairs of runs on one kernel; see docs/comparison.md. The system call gets most of the rounds.
+// Our judgement, from pairs of runs on one kernel. The system call gets most of the rounds.
 constexpr ProbeNoise syscall_noise{std::chrono::minutes{2}, 1.3, 1};
 constexpr ProbeNoise other_noise{std::chrono::minutes{15}, 1.7, 1.1};
 // The TLB refill is a small difference between two times that each include a system call. Its noise is therefore a

@@ -42,7 +42,7 @@ struct Shift {
 };
 
 // The points of each side must be in order of age.
-// Nothing with too few points on either side, or too few blocks. docs/comparison.md has the method.
+// Nothing with too few points on either side, or too few blocks. This folder's README.md has the method.
 std::optional<Shift> shift_in(const std::vector<Point>& points, Seconds block);
 
 }  // namespace model

@@ -14,7 +14,7 @@ constexpr double least_share_at_reboot = 0.5;
 constexpr double usual_days = 0.9;
 
 // So many blocks on each side of the reboot, and how far short of the change their step may fall by chance alone.
-// These were chosen on half of the real servers that docs/comparison.md names, and on simulated ones.
+// These were chosen on half of the real servers that docs/accuracy.md names, and on simulated ones.
 struct Look {
   double blocks;
   double shortfall;

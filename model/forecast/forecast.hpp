@@ -6,7 +6,7 @@
 namespace model {
 
 // The share of a busy host's capacity that goes with SMT. It is published, and says nothing of this workload: next to
-// none for Ruan and others' network servers, and up to 29% for openGauss's transactions. See docs/forecast.md.
+// none for Ruan and others' network servers, and up to 29% for openGauss's transactions. See README.md.
 inline constexpr double most_lost_without_smt = 0.29;
 
 // Where a forecast's workload is from.

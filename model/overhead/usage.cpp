@@ -184,7 +184,7 @@ Usage unsampled_usage(const Samples& sampled, const Activity& activity, const st
   return usage;
 }
 
-// The counts are those of read-only pgbench; see docs/method.md. Another database's may be half or double.
+// The counts are those of read-only pgbench on a Zen 3 guest. Another database's may be half or double.
 Usage typical_usage(const Prices& prices) {
   constexpr Estimate like_it{1, 0.5, 2};
   return {.busy = Seconds{1},

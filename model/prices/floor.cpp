@@ -2,7 +2,7 @@
 
 #include <array>
 
-// docs/method.md gives the sources of these figures and the reasoning behind the interval.
+// README.md in this folder gives the sources of these figures.
 
 namespace model {
 namespace {

@@ -20,7 +20,7 @@ struct Microarchitecture {
   double ibpb_cycles;
 };
 
-// docs/prices.md is made from these three. Null stands for any other x86 CPU.
+// This folder's README.md is made from these three. Null stands for any other x86 CPU.
 std::vector<Microarchitecture> published_microarchitectures();
 Floor syscall_floor_of(const Microarchitecture* known);
 Estimate ibpb_cycles_of(const Microarchitecture* known);

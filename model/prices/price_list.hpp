@@ -4,8 +4,8 @@
 
 #include "model/prices/published_costs.hpp"
 
-// What each mechanism costs where this host cannot say. docs/prices.md is made from these, and names the authors'
-// works. The pairs in tests/model/prices/held_out_test.cpp set none of them.
+// What each mechanism costs where this host cannot say. This folder's README.md is made from these.
+// The pairs in tests/model/prices/held_out_test.cpp set none of them.
 
 namespace model::price {
 

@@ -6,7 +6,7 @@
 #include "os/helper.hpp"
 #include "probes/probe.hpp"
 
-// One file each. docs/probes.md says what they time.
+// One file each. probes/README.md says what they time.
 
 namespace probes {
 

@@ -25,8 +25,8 @@ struct StartupMessage {
 static_assert(sizeof(StartupMessage) == 8 + sizeof(model::Tally));
 
 struct SamplingStatus {
-  base::Seconds period{};
-  int density = 1;  // Only one in this many samples is named.  // of the samples that follow
+  base::Seconds period{};  // of the samples that follow
+  int density = 1;         // Only one in this many samples is named.
   std::size_t cpus_sampled = 0;
   std::uint64_t lost = 0;
   std::uint64_t throttles = 0;
@@ -60,6 +60,10 @@ struct ProfilerSettings {
   bool calibrates_at_once = false;  // and not over the first minutes
   bool has_reserved_cpus = false;   // which nothing may interrupt once it has started
   model::ThunksInUse thunks;
+
+  [[nodiscard]] constexpr int density_after(base::Seconds time) const {
+    return time < std::chrono::minutes{3} ? density_at_start : 1;
+  }
 };
 
 }  // namespace probes

@@ -24,7 +24,6 @@ constexpr std::chrono::milliseconds answer_poll{200};
 constexpr std::chrono::seconds message_timeout{5};
 constexpr std::size_t most_tallies = 1U << 20U;
 constexpr double lookups_per_sample = 0.2;
-constexpr base::Seconds dense_start{180};
 
 std::string read_online_list(os::KernelFile& file) {
   const auto list = file.read_optional();
@@ -72,7 +71,7 @@ void Profiler::catch_up() {
   std::unique_lock lock{mutex_};
   const auto wanted = ++reads_wanted_;
   changed_.notify_all();
-  changed_.wait_for(lock, startup_late_after, [&] {
+  changed_.wait_for(lock, {}, startup_late_after, [&] {
     return reads_done_ >= wanted || !thread_.joinable() || profile_.outcome.health == base::Health::unavailable;
   });
 }
@@ -101,7 +100,7 @@ void Profiler::run(const std::stop_token& stop) {
   while (helper_ && !stop.stop_requested()) {
     const auto wanted = reads_wanted_;
     const base::Instant now = std::chrono::steady_clock::now();
-    density_ = now - started_at < dense_start ? settings_.density_at_start : 1;
+    density_ = settings_.density_after(now - started_at);
     services_.watch(roots_, now);
     lock.unlock();
     read(stop);

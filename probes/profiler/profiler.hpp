@@ -1,6 +1,5 @@
 #pragma once
 
-#include <condition_variable>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -9,6 +8,7 @@
 #include "model/overhead/profile.hpp"
 #include "os/helper.hpp"
 #include "os/kernel_file.hpp"
+#include "os/steady_condition.hpp"
 #include "probes/profiler/by_service.hpp"
 #include "probes/profiler/messages.hpp"
 
@@ -67,7 +67,7 @@ class Profiler {
   std::set<int> roots_;
   std::uint64_t reads_wanted_ = 0;
   std::uint64_t reads_done_ = 0;
-  std::condition_variable_any changed_;
+  os::SteadyCondition changed_;
   std::jthread thread_;
 };
 

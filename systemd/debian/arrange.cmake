@@ -23,13 +23,18 @@ file(WRITE "${provider}" "${text}")
 file(REMOVE "${docs}/LICENSE")
 file(CREATE_LINK ../../common-licenses/Apache-2.0 "${docs}/LICENSE" SYMBOLIC)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/copyright" "${docs}/copyright" COPYONLY NO_SOURCE_PERMISSIONS)
-# Code from these libraries' headers is inside the program, so their notices go with it. Boost's licence asks for none.
-file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/header_libraries" libraries)
-foreach(library ${libraries})
-  configure_file("/usr/share/doc/${library}/copyright" "${docs}/notices/${library}" COPYONLY)
-endforeach()
-configure_file("${CMAKE_CURRENT_LIST_DIR}/lintian-overrides" "${root}/usr/share/lintian/overrides/${CPACK_PACKAGE_NAME}"
-               COPYONLY NO_SOURCE_PERMISSIONS)
+file(READ "${CMAKE_CURRENT_LIST_DIR}/lintian-overrides" overrides)
+if(CPACK_IS_PORTABLE)
+  string(APPEND overrides "# The portable program holds its libraries, and sbom.cdx.json lists them.\n"
+                          "mitigation-exporter: embedded-library *\n")
+else()
+  # Code from these libraries' headers is inside the program, so their notices go with it. Boost's licence asks for none.
+  file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/header_libraries" libraries)
+  foreach(library ${libraries})
+    configure_file("/usr/share/doc/${library}/copyright" "${docs}/notices/${library}" COPYONLY)
+  endforeach()
+endif()
+file(WRITE "${root}/usr/share/lintian/overrides/${CPACK_PACKAGE_NAME}" "${overrides}")
 
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/changelog.in" "${docs}/changelog" @ONLY NO_SOURCE_PERMISSIONS)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import rig
 import turns
 from postgres import Postgres
-from support import ENVIRONMENT, Metrics, children_of, wait_for
+from support import ENVIRONMENT, ROOT, Metrics, children_of, wait_for
 from table import Table
 
 BINARY = Path(sys.argv[1]).resolve()
@@ -55,6 +55,28 @@ def peers(postgres, folder, table):
     )
     compare("CPU for a fresh scrape, against 0.15 of the pair's", 1e3 * own, 1e3 * (node + database), 0.15, "ms")
     compare("The same, against node_exporter with four collectors", 1e3 * own, 1e3 * least, 1, "ms")
+
+
+def portable(postgres, folder, table):
+    """The portable program beside this one."""
+    made = subprocess.check_output([ROOT / "tools/package", "--portable"], text=True).splitlines()
+    archive = next(path for path in made if path.endswith(".tar.gz"))
+    subprocess.run(["tar", "--extract", "--strip-components=1", "--file", archive, "--directory", folder], check=True)
+    with ExitStack() as stack:
+        both = [
+            stack.enter_context(rig.ours(program, postgres, folder / name, *FRESH))
+            for name, program in (("portable", folder / "bin/mitigation_exporter"), ("native", BINARY))
+        ]
+        cpu_per_scrape(both, 50)
+        figures = {
+            "CPU for a fresh scrape, in ms": [1e3 * seconds for seconds in cpu_per_scrape(both, 2000)],
+            "Memory (PSS), in MiB": [one.mebibytes() for one in both],
+            "Memory (RSS), in MiB": [one.mebibytes("Rss") for one in both],
+        }
+    for title, (own, native) in figures.items():
+        table.add(
+            own <= native, f"Portable against native: {title}", f"{own:.2f}", f"{native:.2f}", f"{own / native:.3f}"
+        )
 
 
 def flat(postgres, folder, table):
@@ -169,7 +191,9 @@ def services(_postgres, folder, table):
     table.add(sizes[1] <= 64, "Their export", f"{sizes[1]:.1f} MiB", "64 MiB", "")
 
 
-PARTS = {part.__name__: part for part in (peers, flat, steady, throughput, measuring, control, size, services)}
+PARTS = {
+    part.__name__: part for part in (peers, portable, flat, steady, throughput, measuring, control, size, services)
+}
 results = Table("Footprint", "Measure", "Ours", "Against", "Ratio")
 server = Postgres(Path("/usr/lib/postgresql/15/bin"))
 try:

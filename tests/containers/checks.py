@@ -5,7 +5,7 @@ from service import Service
 
 BUSYBOX = "localhost/mitigation-exporter-test-load:1"
 CALLS = "/busybox dd if=/dev/zero of=/dev/null bs=1"
-UNITS_CAPABILITIES = 1 << 21 | 1 << 34 | 1 << 38  # SYS_ADMIN, SYSLOG and PERFMON
+UNITS_CAPABILITIES = 1 << 21 | 1 << 34 | 1 << 38  # SYS_ADMIN, SYSLOG and PERFMON, as on the guest's Debian kernel
 
 
 def until_it_names(machine, service):

@@ -63,7 +63,7 @@ std::string prices_page() {
 <!-- Generated from model/prices/floor.cpp and model/prices/price_list.hpp by `UPDATE_EXPECTED=1 build/unit_tests`. -->
 
 Where this host cannot measure a price, the overhead rests on these figures. Each has its interval in brackets.
-[Method](method.md#floors) says how they are used, and names the authors' works.
+`model/overhead/README.md` says how they are used, and names the authors' works.
 
 ## Floors
 
@@ -145,6 +145,6 @@ Retbleed's values, as in `retbleed=auto,nosmt`.
 
 TEST_CASE("docs/metrics.md matches the table") { check_against("docs/metrics.md", metrics_page()); }
 
-TEST_CASE("docs/prices.md matches the tables") { check_against("docs/prices.md", prices_page()); }
+TEST_CASE("model/prices/README.md matches the tables") { check_against("model/prices/README.md", prices_page()); }
 
 TEST_CASE("docs/boot-flags.md matches the table") { check_against("docs/boot-flags.md", boot_flags_page()); }

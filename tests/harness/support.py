@@ -22,6 +22,7 @@ ENVIRONMENT["LC_ALL"] = "C"
 SHORT_STEPS = "--compare.before=1m"  # the history then gets an interval every 2 s
 # Linux gives clients the ports from 32768 on, and zabbix_server takes none of those.
 SERVER_PORTS = range(20000, 32768)
+SETTINGS_AFTER_SYSTEMD_239 = ["WatchdogSignal", "PrivateIPC", "NoExecPaths"]
 open_url = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
 

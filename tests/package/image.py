@@ -18,17 +18,21 @@ def make_disk(folder, disk, size):
     return disk
 
 
-def base_system():
+def bootstrap(suite, root, *packages):
+    # In a mount namespace, so that a failure leaves no /proc mounted in a folder that we then delete.
+    debootstrap = ["unshare", "--mount", "debootstrap", "--variant=minbase"]
+    output_of(*debootstrap, *([f"--include={','.join(packages)}"] if packages else []), suite, root, mirror())
+
+
+def base_system(*more_packages):
     """The folder with its disk, kernel, initrd and dpkg's status."""
-    folder = CACHE / "base"
+    folder = CACHE / "-".join(["base", *more_packages])
     if folder.exists():
         return folder
     CACHE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
         root, made = Path(scratch, "root"), Path(scratch, "made")
-        # In a mount namespace, so that a failure leaves no /proc mounted in a folder that we then delete.
-        debootstrap = ["unshare", "--mount", "debootstrap", "--variant=minbase", f"--include={BASE_PACKAGES}"]
-        output_of(*debootstrap, SUITE, root, mirror())
+        bootstrap(SUITE, root, BASE_PACKAGES, *more_packages)
         for archive in root.glob("var/cache/apt/archives/*.deb"):
             archive.unlink()
         (root / "etc/hostname").write_text("guest\n")

@@ -1,4 +1,4 @@
-// The alerts of alerts.yml as Zabbix's triggers. docs/zabbix.md says where they differ.
+// The alerts of alerts.yml as Zabbix's triggers. dashboards/README.md says where they differ.
 import { parse } from "yaml";
 import { alertsFile } from "../rule_files.js";
 import { inPercent, thresholds } from "../thresholds.js";

@@ -63,6 +63,8 @@ def test_only_the_profiler_has_a_capability_and_it_is_confined(serve):
     exporter = serve()
     exporter.until(lambda metrics: metrics.get("mitigation_profiler_coverage_ratio"))
     assert_only_the_profiler_is_privileged(exporter)
+    for pid in (exporter.process.pid, child_named(exporter.process.pid, "mitigation_prof")):
+        assert Path(f"/proc/{pid}/coredump_filter").read_text() == "00000010\n"
 
 
 @pytest.mark.threaded
@@ -72,6 +74,10 @@ def test_serving_keeps_to_its_rate_of_samples_and_publishes_a_consistent_overhea
     exporter = serve("--probe.budget=0.005", *busy_host.flags)
     metrics = exporter.until(lambda metrics: profiling(metrics) and metrics.get(SAMPLES) > 400)
     assert metrics.get(SAMPLES) <= 7 * min(19.3 * os.cpu_count(), 97.3) * (time.monotonic() - start)
+    time.sleep(5)
+    assert (
+        exporter.scrape().get(SAMPLES) - metrics.get(SAMPLES) > 5 * min(19.3 * os.cpu_count(), 97.3) * 1.5
+    ), "the start is not dense"
 
     low, ratio, high = (metrics.get(f"mitigation_overhead_{end}ratio") for end in ("low_", "", "high_"))
     assert 0 <= low < ratio < high <= 1

@@ -21,7 +21,7 @@ def test_prometheus_reads_back_tps_probe_cost_and_mitigation_states(postgres, se
     pgbench = postgres.client("pgbench", "-n", "-N", "-c", "4", "-R", "400", "-T", "66", postgres.admin("shop"))
     time.sleep(2)
     example = (ROOT / "dashboards/prometheus.yml").read_text()
-    address = prometheus(example.replace("15754", str(serve(dsn=postgres.dsn).port)).replace("15s", "2s"))
+    address = prometheus(example.replace("15754", str(serve(dsn=postgres.dsn).port)).replace(": 1m", ": 2s"))
     time.sleep(61)
 
     def value(expression):

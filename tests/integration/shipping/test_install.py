@@ -2,14 +2,21 @@
 import re
 import subprocess
 
+import pytest
 from prometheus import rules_in
-from support import ROOT, program
+from support import ROOT, SETTINGS_AFTER_SYSTEMD_239, program
 
 COMMANDS = ([], ["check"], ["measure"], ["report"], ["rollout"], ["epochs"], ["diagnose"])
 SETTINGS_THAT_INSTALL_SECCOMP = (
     r"^(SystemCall|Restrict|ProtectKernel|ProtectClock|ProtectHostname|LockPersonality|MemoryDenyWriteExecute"
     r"|PrivateDevices|DynamicUser)"
 )
+# Before you add a setting here, look up in systemd's manual which version brought it.
+SETTINGS_OF_SYSTEMD_239 = """Description Documentation After WantedBy Type User StateDirectory Environment
+EnvironmentFile ExecStart ExecReload Restart RestartSec RestartPreventExitStatus TimeoutStopSec TimeoutStartSec
+WatchdogSec LimitCORE MemoryMax TasksMax Nice AmbientCapabilities CapabilityBoundingSet NoNewPrivileges ProtectSystem
+ProtectHome ProtectControlGroups PrivateMounts PrivateTmp RemoveIPC DevicePolicy UMask ReadOnlyPaths
+InaccessiblePaths"""
 
 
 def test_the_installed_unit_is_valid_and_runs_the_installed_program(installed):
@@ -20,6 +27,50 @@ def test_the_installed_unit_is_valid_and_runs_the_installed_program(installed):
     subprocess.run([program("systemd-analyze"), "verify", "--man=no", "--recursive-errors=no", unit], check=True)
     assert not re.search(SETTINGS_THAT_INSTALL_SECCOMP, unit.read_text(), re.MULTILINE)
     subprocess.run([program("systemd-analyze"), "security", "--offline=true", "--threshold=60", unit], check=True)
+
+
+def test_the_unit_asks_for_no_admin_capability_and_systemd_239_lacks_only_hardening(installed):
+    unit = (installed / "lib/systemd/system/mitigation_exporter.service").read_text()
+    settings = re.findall(r"^(\w+)=(.*)", unit, re.MULTILINE)
+    granted = {name for key, value in settings if "Capabilit" in key for name in value.split()}
+    assert granted == {"CAP_PERFMON", "38", "CAP_SYSLOG"}
+    assert {key for key, _ in settings} - set(SETTINGS_OF_SYSTEMD_239.split()) == set(SETTINGS_AFTER_SYSTEMD_239)
+
+
+@pytest.mark.usefixtures("privilege")
+@pytest.mark.parametrize(
+    "version, last_capability, level, configured, needs_admin",
+    [
+        ("4.18.0-553.el8_10.x86_64 (Red Hat 8.5.0-22)", 39, 2, None, False),
+        ("4.18.0-193.el8.x86_64 (Red Hat 8.3.1-5)", 37, 2, None, True),
+        ("5.14.0-503.el9.x86_64 (Red Hat 11.5.0-2)", 40, 3, None, False),
+        ("5.4.0-200-generic (Ubuntu 9.4.0-1ubuntu1)", 37, 0, None, False),
+        ("6.8.0-51-generic (Ubuntu 13.3.0-6ubuntu2)", 40, 4, None, True),
+        ("6.8.0-51-generic (Ubuntu 13.3.0-6ubuntu2)", 40, 3, None, False),
+        ("6.1.0-58-amd64 (Debian 12.2.0-14)", 40, 3, None, True),
+        ("6.1.0-58-amd64 (Debian 12.2.0-14)", 40, 2, None, False),
+        ("6.1.0-58-amd64 (Debian 12.2.0-14)", 40, 3, "kernel.perf_event_paranoid = 2", False),
+        ("6.1.0-58-amd64 (Debian 12.2.0-14)", 40, 2, "-kernel/perf_event_paranoid=3", True),
+        ("6.1.0-58-amd64 (Debian 12.2.0-14)", 40, 3, "# kernel.perf_event_paranoid = 2", True),
+    ],
+)
+def test_the_generator_adds_admin_only_where_the_kernel_needs_it(
+    tmp_path, version, last_capability, level, configured, needs_admin
+):
+    """As at boot, on made-up files in a mount namespace."""
+    files = {
+        "proc/version": f"Linux version {version}",
+        "proc/sys/kernel/cap_last_cap": last_capability,
+        "proc/sys/kernel/perf_event_paranoid": level,
+        "run/sysctl.d/zz-test.conf": configured or "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    script = 'mount --bind "$1/run" /run && mount --bind "$1/proc" /proc && exec "$0" "$1/made"'
+    subprocess.run(["unshare", "--mount", "sh", "-c", script, ROOT / "systemd/generator.sh", tmp_path], check=True)
+    written = "".join(file.read_text() for file in tmp_path.glob("made/mitigation_exporter.service.d/*.conf"))
+    assert ("AmbientCapabilities=CAP_SYS_ADMIN" in written) == needs_admin
 
 
 def test_the_man_page_has_every_flag_and_its_meaning(installed, run):
@@ -50,13 +101,14 @@ def test_bash_completes_commands_flags_and_choices(installed):
 
 
 def test_the_manual_names_every_flag_collector_and_probe(run):
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
     usage = "".join(run(*command, "--help").stdout for command in COMMANDS)
     flags = re.findall(r"^  (--[\w.-]+) ", usage, re.MULTILINE)
     switches = re.findall(r"--\[no-\](?:collector|probe)\.(\w+)", usage)
     switches += re.findall(r"--\[no-\]web\.[\w-]+", usage)
     assert "--duration" in flags and "syscall" in switches
-    assert [name for name in flags + switches if f"`{name}" not in manual] == []
+    assert [flag for flag in flags if not re.search(rf"[` ]{re.escape(flag)}(?![\w-]|\.\w)", manual)] == []
+    assert [name for name in switches if f"`{name}`" not in manual] == []
 
 
 def test_the_manual_names_no_metric_that_does_not_exist():
@@ -69,6 +121,6 @@ def test_the_manual_names_no_metric_that_does_not_exist():
 
 
 def test_the_zabbix_template_the_manifests_and_the_playbook_are_installed(installed):
-    playbook = [*ROOT.glob("ansible/**/*.yml"), *ROOT.glob("ansible/*/*.py")]
+    playbook = [*ROOT.glob("ansible/**/*.yml"), *ROOT.glob("ansible/*/*.py"), *ROOT.glob("ansible/**/*.j2")]
     for path in [ROOT / "dashboards/zabbix/template.yaml", *ROOT.glob("kubernetes/*"), *playbook]:
         assert (installed / "share/doc/mitigation_exporter" / path.relative_to(ROOT)).read_text() == path.read_text()

@@ -35,7 +35,9 @@ def links_of(page):
 
 
 def test_every_link_and_anchor_resolves():
-    links = [(page, target, anchor) for page in PAGES for target, anchor in links_of(page)]
+    beside_code = subprocess.check_output(["git", "ls-files", "*/README.md"], cwd=ROOT, text=True).split()
+    pages = [*PAGES, *(ROOT / name for name in beside_code)]
+    links = [(page, target, anchor) for page in pages for target, anchor in links_of(page)]
     assert any(anchor for _, _, anchor in links)
     assert [(page.name, target) for page, target, _ in links if not target.exists()] == []
     assert [(page.name, anchor) for page, target, anchor in links if anchor and anchor not in anchors_of(target)] == []
@@ -57,14 +59,15 @@ def test_the_walk_through_reaches_the_decisions_that_it_shows(binary, tmp_path):
         assert done.stderr == ""
         assert [passage for passage in shown.split("[...]\n") if passage not in done.stdout] == []
         outcomes.append((OUTCOME.search(done.stdout)[1], done.returncode))
-    assert outcomes == [("wait", 4), ("go", 0), ("hold", 3), ("go", 0)]
+    assert outcomes == [("wait", 4), ("go", 0), ("hold", 3)]
     assert "<svg" in (tmp_path / "rollout.html").read_text()
 
 
-def test_the_queries_give_the_monthly_cost(tmp_path):
+@pytest.mark.parametrize("days_kept", [15, 31])
+def test_the_queries_give_the_monthly_cost(tmp_path, days_kept):
     now = int(time.time())
-    hours = range(now - 31 * DAY, now + 1, 3600)
-    restart = hours[300]
+    times = range(now - days_kept * DAY, now + 1, 1200)
+    restart = times[300]
     cores = {
         'mitigation_overhead_cpu_seconds_total{job="db",instance="busy",mechanism="pti"}': 1.5,
         'mitigation_overhead_cpu_seconds_total{job="db",instance="busy",mechanism="verw"}': 0.5,
@@ -72,7 +75,7 @@ def test_the_queries_give_the_monthly_cost(tmp_path):
         'mitigation_overhead_high_cpu_seconds_total{job="db",instance="busy"}': 3,
     }
     series = {
-        name: {hour: rate * (hour - (restart if hour > restart else hours[0])) for hour in hours}
+        name: {at: rate * (at - (restart if at > restart else times[0])) for at in times}
         for name, rate in cores.items()
     }
     series['mitigation_overhead_ratio{job="db",instance="busy"}'] = {now: 0.1}

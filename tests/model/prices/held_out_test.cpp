@@ -1,4 +1,4 @@
-// Published pairs of real machines, with a mitigation on and off, that set none of the prices. docs/method.md names
+// Published pairs of real machines, with a mitigation on and off, that set none of the prices. docs/accuracy.md names
 // their sources.
 #include "model/prices/price_list.hpp"
 #include "support/catch.hpp"

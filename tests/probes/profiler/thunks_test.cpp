@@ -42,6 +42,12 @@ TEST_CASE("a process's status tells its own restrictions from those of the whole
   CHECK(found.indirect_branches == is_own);
 }
 
+TEST_CASE("the dense start ends after three minutes") {
+  const probes::ProfilerSettings settings{.density_at_start = 7};
+  CHECK(settings.density_after(base::Seconds{179}) == 7);
+  CHECK(settings.density_after(base::Seconds{181}) == 1);
+}
+
 TEST_CASE("a densely sampled time gives as many names as any other, however small its batches") {
   const probes::KernelSymbols symbols{"ffffffff81001000 T do_syscall_64\nffffffff81002100 T tcp_ack\n"};
   probes::SampleNamer namer{symbols};
