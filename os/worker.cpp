@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "os/signals.hpp"
+#include "os/steady_condition.hpp"
 
 namespace os {
 namespace {
@@ -20,6 +21,7 @@ std::atomic<int>& threads_left_behind() {
 struct Worker::Queue {
   std::mutex mutex;
   std::condition_variable changed;
+  SteadyCondition ended;
   std::deque<std::function<void()>> tasks;
   bool closed = false;
   bool finished = false;
@@ -40,7 +42,7 @@ struct Worker::Queue {
     }
     finished = true;
     if (left_behind) --threads_left_behind();
-    changed.notify_all();
+    ended.notify_all();
   }
 };
 
@@ -51,7 +53,8 @@ Worker::~Worker() {
   std::unique_lock lock{queue_->mutex};
   queue_->closed = true;
   queue_->changed.notify_all();
-  if (queue_->changed.wait_for(lock, time_to_finish_, [&] { return queue_->finished; })) {
+  queue_->ended.wait_for(lock, {}, time_to_finish_, [&] { return queue_->finished; });
+  if (queue_->finished) {
     lock.unlock();
     thread_.join();
   } else {

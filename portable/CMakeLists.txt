@@ -5,6 +5,7 @@ if(PORTABLE_FOLDER)
   target_sources(mitigation_exporter PRIVATE $<TARGET_OBJECTS:portable>)
   target_link_options(mitigation_exporter PRIVATE -pie -static-libstdc++ -static-libgcc LINKER:--gc-sections
     LINKER:--wrap=X509_get_default_cert_file,--wrap=X509_get_default_cert_area)
+  cmake_minimum_required(VERSION 3.24)  # for LINK_GROUP
   # A static library does not say what it needs, so these come last and are searched until nothing is missing.
   target_link_directories(mitigation_exporter PRIVATE
     "${portable_root}/usr/lib" "${portable_root}/usr/lib/x86_64-linux-gnu")

@@ -155,13 +155,11 @@ std::string remedy_for(const PostgresTarget& target, const std::string& message)
   const auto trouble = trouble_in_connecting(message);
   const std::string or_turn_off = target.is_default ? " To leave the server alone, give --no-collector.postgres." : "";
   const auto create_role = [&] {
-    const auto statement = statement_that_creates_role(target);
-    const bool is_the_services = !target.is_default || base::contains(statement, "\"mitigation_exporter\"");
-    return "run this in psql: " + statement +
+    const bool is_the_services = !target.is_default || role_of(target) == "mitigation_exporter";
+    return "run this in psql: " + statement_that_creates_role(target) +
            (is_the_services ? "" : " The installed service needs only the role mitigation_exporter.") + or_turn_off;
   };
-  if (trouble == base::Trouble::unknown_account && base::contains(message, "FATAL: role "))
-    return ". To mend that, " + create_role();
+  if (says_role_is_missing(message)) return ". To mend that, " + create_role();
   if (!target.is_default) return "";
   if (trouble == base::Trouble::login_refused)
     return ". Give the exporter a login in DATA_SOURCE_NAME, or allow peer logins in pg_hba.conf." + or_turn_off;

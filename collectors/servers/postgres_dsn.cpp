@@ -172,11 +172,15 @@ PostgresTarget postgres_target(const std::string& dsn, const Settings& defaults)
   return {to_connection_string(settings), is_default};
 }
 
-std::string statement_that_creates_role(const PostgresTarget& target) {
+std::string role_of(const PostgresTarget& target) {
   const auto trial = resolve_without_connecting(parse_settings(target.connection_string));
   const char* const user = PQuser(trial.get());
+  return user != nullptr ? user : "";
+}
+
+std::string statement_that_creates_role(const PostgresTarget& target) {
   std::string quoted;
-  for (const char letter : std::string_view{user != nullptr ? user : ""}) quoted.append(letter == '"' ? 2 : 1, letter);
+  for (const char letter : role_of(target)) quoted.append(letter == '"' ? 2 : 1, letter);
   return "CREATE ROLE \"" + quoted + "\" LOGIN CONNECTION LIMIT 3;";
 }
 
@@ -216,6 +220,10 @@ base::Trouble trouble_in_connecting(std::string_view message) {
     if (base::contains(message, sign)) return trouble;
   }
   return other;
+}
+
+bool says_role_is_missing(std::string_view message) {
+  return trouble_in_connecting(message) == base::Trouble::unknown_account && base::contains(message, "FATAL: role ");
 }
 
 void throw_connection_failure(const std::string& message, const std::string& remedy) {

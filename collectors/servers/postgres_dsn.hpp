@@ -25,11 +25,13 @@ PostgresTarget postgres_target(const std::string& dsn, const std::map<std::strin
 // file or a password file.
 std::vector<std::string> passwords_of(const PostgresTarget& target);
 
-// For the role that libpq would log in as.
+// The role that libpq would log in as.
+std::string role_of(const PostgresTarget& target);
 std::string statement_that_creates_role(const PostgresTarget& target);
 
 // libpq gives no error code for a failed connection, only words.
 base::Trouble trouble_in_connecting(std::string_view message);
+bool says_role_is_missing(std::string_view message);
 
 // As Refused, if only a person can mend it. The remedy is added, unless the failure will pass by itself.
 [[noreturn]] void throw_connection_failure(const std::string& message, const std::string& remedy = "");

@@ -181,6 +181,8 @@ void add_history_commands(CLI::App& app, Settings& settings) {
   add_action(import, {"FILE", "", "", "What history export printed; - is stdin"}, [&settings](const std::string& path) {
     settings.archive = parse_file(path);
   })->required();
+  import.footer(std::string{"To keep another host's history apart from this one's, add --storage.path FOLDER.\n"} +
+                common_flags_note);
 }
 
 void add_history_flags(CLI::App& app, Settings& settings) {

@@ -31,11 +31,14 @@ model::Span span_of(const model::History& history) {
   return {ordered.front().start, model::end_of(ordered.back())};
 }
 
+// Importing a history's own export changes nothing, even where a clock that was set back looks like a repeat.
+bool adds_nothing(const model::History& present, const model::History& imported) {
+  return imported.empty() || to_archive(without_repeats(present)) == to_archive(imported);
+}
+
 // The earlier and then the later. Two records of the same time cannot both be this host's.
 model::History joined(model::History present, model::History imported) {
-  if (present.empty() || imported.empty()) return present.empty() ? imported : present;
-  // Importing a history's own export changes nothing, even where a clock that was set back looks like a repeat.
-  if (to_archive(without_repeats(present)) == to_archive(imported)) return present;
+  if (present.empty()) return imported;
   const auto here = span_of(present);
   const auto there = span_of(imported);
   if (here.from < there.to && there.from < here.to) {
@@ -75,6 +78,10 @@ std::optional<model::Evidence> evidence_from_history(const Settings& settings) {
   return around_patch(history_to_compare(settings));
 }
 
+std::optional<std::string> host_of_history(const Settings& settings) {
+  return Store{folder_to_look_in(settings.storage), Store::Access::read}.host();
+}
+
 void export_history(const Settings& settings) { std::cout << to_archive(read_history(settings.storage)); }
 
 void import_history(const Settings& settings) {
@@ -82,10 +89,21 @@ void import_history(const Settings& settings) {
   const auto folder = folder_to_look_in(settings.storage);
   const auto claim = claim_folder(folder);
   Store store{folder, Store::Access::write};
-  const auto history = joined(store.read(), std::move(imported));
+  give_files_to_owner_of(folder);
+  const auto place = base::to_printable(folder.string());
+  auto present = store.read();
+  if (adds_nothing(present, imported)) {
+    spdlog::info("the history in {} already has all that the file holds, so nothing was added", place);
+    return;
+  }
+  const bool had_a_history = !present.empty();
+  const auto history = joined(std::move(present), std::move(imported));
+  // An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
+  if (had_a_history) copy_before_import(folder);
   store.replace(history);
   give_files_to_owner_of(folder);
-  spdlog::info("the history in {} now has {} epochs", base::to_printable(folder.string()), history.size());
+  spdlog::info("the history in {} now has {} epochs", place, history.size());
+  if (had_a_history) spdlog::info("to undo this import, rename {} to history.db in that folder", name_before_import);
 }
 
 }  // namespace exporter

@@ -4,6 +4,9 @@
 
 namespace exporter {
 
+// The host that recorded the history, if that is known.
+std::optional<std::string> host_of_history(const Settings& settings);
+
 void export_history(const Settings& settings);
 
 // Changes nothing unless all of the file can be added.

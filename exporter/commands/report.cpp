@@ -8,7 +8,6 @@
 #include "exporter/commands/written.hpp"
 #include "exporter/json/report.hpp"
 #include "formats/dates.hpp"
-#include "os/host_name.hpp"
 #include "render/report/report.hpp"
 
 namespace exporter {
@@ -18,20 +17,15 @@ bool reads_history(const Settings& settings) {
   return settings.csv.paths.empty() && !settings.prometheus.url && !settings.zabbix.url;
 }
 
-// A history does not hold its host's name.
-void name_this_host(model::Input& input, const Settings& settings) {
-  input.host = os::host_name();
-  if (settings.storage) input.notes.emplace_back("The history in --storage.path is taken to be this host's own.");
-}
-
 }  // namespace
 
 model::Verdict report(const Settings& settings) {
   const auto format = settings.report_format;
   auto evidence = reads_history(settings) ? evidence_from_history(settings) : gather_host(settings);
+  const auto recorded_on = reads_history(settings) ? host_of_history(settings) : std::nullopt;
   if (!evidence) {
-    std::cout << (format == ReportFormat::json ? no_patch_json(os::host_name())
-                                               : written(render::no_patch_document(os::host_name()), format));
+    std::cout << (format == ReportFormat::json ? no_patch_json(recorded_on)
+                                               : written(render::no_patch_document(recorded_on), format));
     return model::Verdict::inconclusive;
   }
   const auto is_compared = [&](const model::Interval& one) { return evidence->windows.compared().contains(one.start); };
@@ -40,7 +34,7 @@ model::Verdict report(const Settings& settings) {
                              "; the newest ends at " + formats::to_rfc3339(evidence->latest)};
   }
   model::Report report{std::move(*evidence), settings.compare};
-  if (reads_history(settings)) name_this_host(report.input, settings);
+  if (recorded_on) report.input.host = recorded_on;
   std::cout << (format == ReportFormat::json ? report_json(report) : written(render::report_document(report), format));
   return report.comparison.verdict;
 }

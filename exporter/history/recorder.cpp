@@ -10,6 +10,7 @@
 #include "formats/dates.hpp"
 #include "model/forecast/forecast.hpp"
 #include "os/heap.hpp"
+#include "os/host_name.hpp"
 
 namespace exporter {
 namespace {
@@ -157,7 +158,7 @@ void Recorder::save() {
   const auto was = saving_.health;
   saving_ = base::attempt([&] {
     claim();
-    if (!store_) store_.emplace(folder_to_record_in(settings_.storage), Store::Access::write);
+    if (!store_) store_.emplace(folder_to_record_in(settings_.storage), Store::Access::write).set_host(os::host_name());
     store_->append(journal_.unsaved());
     journal_.forget_saved();
     if (steps_of_demand_ >= steps_between_demands && demand_.demand.elapsed > base::Seconds{}) {

@@ -65,7 +65,8 @@ END;
                                 R"(
 CREATE TABLE kernel_profiles (interval INTEGER PRIMARY KEY, profile BLOB NOT NULL);
 CREATE TRIGGER profile_goes_too AFTER DELETE ON intervals BEGIN DELETE FROM kernel_profiles WHERE interval = old.id; END;
-)"};
+)",
+                                "CREATE TABLE recorded_on (host TEXT NOT NULL)"};
 constexpr std::size_t first_without_repeats = 3;
 constexpr auto in_memory = ":memory:";
 

@@ -6,6 +6,7 @@
 #include <sqlite3.h>
 
 #include "base/attempt.hpp"
+#include "base/utf8.hpp"
 #include "exporter/history/folder.hpp"
 #include "exporter/history/profiles.hpp"
 #include "exporter/history/schema.hpp"
@@ -144,6 +145,26 @@ std::optional<model::History> Store::read_within(const model::Span& span) const 
     tables::load_intervals(*database_, first, end, epochs);
     tables::load_intervals(*database_, std::max(end, newest), tables::past_last_id, epochs);
     return tables::history_of(std::move(epochs));
+  });
+}
+
+std::optional<std::string> Store::host() const {
+  return explained([&]() -> std::optional<std::string> {
+    SQLite::Statement row{*database_, "SELECT substr(host, 1, 255) FROM recorded_on"};
+    if (!row.executeStep()) return std::nullopt;
+    return base::to_printable(row.getColumn(0).getString());
+  });
+}
+
+void Store::set_host(const std::string& name) {
+  if (host() == name) return;
+  explained([&] {
+    SQLite::Transaction transaction{*database_, SQLite::TransactionBehavior::IMMEDIATE};
+    database_->exec("DELETE FROM recorded_on");
+    SQLite::Statement insert{*database_, "INSERT INTO recorded_on VALUES (?)"};
+    insert.bind(1, name);
+    insert.exec();
+    transaction.commit();
   });
 }
 

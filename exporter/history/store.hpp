@@ -38,6 +38,10 @@ class Store {
   // only all of the dates together can then tell which those are.
   [[nodiscard]] std::optional<model::History> read_within(const model::Span& span) const;
 
+  // The name of the host that last recorded into it. An import gives none, as an export does not say whose it is.
+  [[nodiscard]] std::optional<std::string> host() const;
+  void set_host(const std::string& name);
+
   // The first epoch goes on from the last stored one, if their patch levels agree.
   void append(const model::History& history);
   void replace(const model::History& history);

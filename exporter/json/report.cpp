@@ -58,9 +58,9 @@ Json empty_report_json() {
 
 }  // namespace
 
-std::string no_patch_json(const std::string& host) {
+std::string no_patch_json(const std::optional<std::string>& host) {
   auto document = empty_report_json();
-  document.update(Json{{"host", host}, {"next_step", render::step_without_a_patch}});
+  document.update(Json{{"host", or_null(host)}, {"next_step", render::step_without_a_patch}});
   document.update(cause_fields(nullptr));
   return to_text(document);
 }

@@ -11,6 +11,6 @@ Json report_object(const model::Report& report);
 std::string report_json(const model::Report& report);
 
 // What stands in for it where the host's history has no patch.
-std::string no_patch_json(const std::string& host);
+std::string no_patch_json(const std::optional<std::string>& host);
 
 }  // namespace exporter

@@ -34,8 +34,8 @@ Section functions_behind(const model::Causes& causes) {
   Section section{
       "The functions behind it",
       {},
-      "Each is the change in a function's share of the CPU time, against what it would take had it kept its "
-      "part of its system calls."};
+      "Each row gives a function's share of the CPU time, before and after. The earlier share is scaled to the later "
+      "workload, so that the two can be compared."};
   std::vector<std::pair<std::string, model::KernelCause::Function>> functions;
   double largest = 0;
   for (const auto* list : {&causes.dearer, &causes.cheaper}) {
@@ -68,7 +68,9 @@ Section account_section(const model::Report& report) {
     const auto range = part.high > part.low ? fmt::format(" It could be {}.", range_text(part)) : "";
     section.rows.push_back({label, change_text(part.value), std::string{meaning} + range});
   };
-  add("In all", account.whole, "The parts below add up to this.");
+  add("In all", account.whole,
+      "This is the change from the top of the report, but measured against the later time. The parts below add up to "
+      "it.");
   if (!account.mitigations) {
     section.rows.push_back({"Mitigations", "unknown", "Their part is among the unexplained."});
   } else {
@@ -76,7 +78,7 @@ Section account_section(const model::Report& report) {
         report.causes->level.has_other_mitigations == true ? "These came, went or changed their price."
                                                            : "None came or went.");
   }
-  add("Named causes", account.named, "This is the rest of what got dearer, less what got cheaper.");
+  add("Named causes", account.named, "These are the other causes that are named above, with any savings taken off.");
   if (account.more_calls)
     add("More calls", *account.more_calls, "The same work makes more system calls, which is the workload's doing.");
   add("Unexplained", account.unexplained, "This may lie in the kernel or outside it.");

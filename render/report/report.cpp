@@ -56,6 +56,13 @@ Cards cards_of(const model::Report& report) {
   return cards;
 }
 
+std::string cause_summary(const Report& report) {
+  const auto* cause = leading_cause(report);
+  if (cause == nullptr) return "";
+  const auto rest = unexplained_sentence(report);
+  return cause_sentences(*cause) + (rest.empty() ? "" : " ") + rest;
+}
+
 std::string how_to_read_the_dots(const Report& report) {
   if (const auto missing = missing_load_words(report.comparison))
     return fmt::format("Each dot is {}. {}, so the verdict does not rest on it.", span_text(report.bin), *missing);
@@ -93,11 +100,9 @@ Passages evidence_passages(const Report& report, Passage::Look of_other_charts) 
 
 Document report_document(const Report& report) {
   using enum Paragraph::Role;
-  const auto* cause = leading_cause(report);
   Passages passages{{.blocks = {Paragraph{origin_sentence(report), byline},
                                 Paragraph{is_simulated(report) ? simulated_sentence : "", notice},
-                                Paragraph{answer_sentences(report), answer},
-                                Paragraph{cause != nullptr ? cause_sentences(*cause) : "", answer}}},
+                                Paragraph{answer_sentences(report), answer}, Paragraph{cause_summary(report), answer}}},
                     gaps_passage(report.input),
                     {.blocks = {cards_of(report)}},
                     {"What to do", {Paragraph{next_step_after(report)}}, Passage::Look::box}};
@@ -109,8 +114,8 @@ Document report_document(const Report& report) {
   return {headline(report), tone_of(report.comparison.verdict), std::move(passages)};
 }
 
-Document no_patch_document(const std::string& host) {
-  return {.title = "No patch has been seen on " + host + " yet",
+Document no_patch_document(const std::optional<std::string>& host) {
+  return {.title = "No patch has been seen " + (host ? "on " + *host : "in this history") + " yet",
           .passages = {{"What to do", {Paragraph{step_without_a_patch}}, Passage::Look::box}}};
 }
 

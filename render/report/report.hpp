@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "model/comparison/report.hpp"
@@ -12,7 +13,7 @@ using model::Report;
 Document report_document(const Report& report);
 
 // What stands in for it where the host's history has no patch.
-Document no_patch_document(const std::string& host);
+Document no_patch_document(const std::optional<std::string>& host);
 
 // The middle of the report, which the status page shows too. The charts that show the verdict are always unfolded.
 Passages evidence_passages(const Report& report, Passage::Look of_other_charts);

@@ -105,6 +105,13 @@ const model::KernelCause* leading_cause(const model::Report& report) {
   return is_small || may_be_outweighed ? nullptr : &cause;
 }
 
+std::string unexplained_sentence(const model::Report& report) {
+  if (!report.account || report.account->unexplained.low <= 0) return "";
+  const auto& rest = report.account->unexplained;
+  return fmt::format("Another {} of the CPU time ({} to {}) is a cost for which no cause was found.",
+                     percent_text(rest.value), percent_text(rest.low), percent_text(rest.high));
+}
+
 bool is_mostly_more_calls(const model::Report& report) {
   const auto& account = report.account;
   return report.comparison.verdict == model::Verdict::regression && account && account->more_calls &&

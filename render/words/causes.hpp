@@ -18,6 +18,7 @@ std::string why_no_causes_sentences(const std::optional<model::Causes>& causes);
 // Each is empty where there is no such thing.
 std::string suspect_sentence(const model::Causes& causes);
 std::string unpriced_change_sentence(const model::Causes& causes);
+std::string unexplained_sentence(const model::Report& report);
 
 // The largest cause, unless it is a small part of the change, or an unknown cost of mitigations may outweigh it.
 const model::KernelCause* leading_cause(const model::Report& report);

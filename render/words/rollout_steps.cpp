@@ -67,7 +67,8 @@ std::string remedy_for(Reason reason, const Rollout& rollout) {
   switch (reason) {
     case some_hosts_hurt:
       return "Patch no host that is like them until you know that it has that much CPU time to spare. To go on with "
-             "the other hosts meanwhile, ask about those alone.";
+             "the other hosts meanwhile, ask about those alone: choose them with `--prometheus.selector`, "
+             "`--zabbix.group` or `--csv.where`.";
     case costly:
       if (rollout.unpatched == 0) return "Check that the hosts have that much CPU time to spare at their peak.";
       return "Go on only when you know that the remaining hosts have that much CPU time to spare at their peak.";

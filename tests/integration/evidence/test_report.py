@@ -2,6 +2,7 @@
 import json
 import re
 import socket
+import subprocess
 import threading
 import time
 from functools import partial
@@ -11,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 from prometheus import Prometheus
 from simulation import DAY, counters_of, simulate, spelled, to_csv
-from support import certify_loopback
+from support import ROOT, certify_loopback
 
 # The bcrypt hash of "hunter2", at the lowest cost.
 PASSWORD_HASH = "$2b$04$2osyqN7mgN4hnj4enagaduUkT9EouUqh6zg7vZiY6P4RV/JMVbeVC"
@@ -28,17 +29,32 @@ def test_only_a_regression_stops_a_rollout(run, cost, verdict, status):
     assert run("report", "--csv=-", input=text).returncode == 0
 
 
-def test_a_report_from_the_history_names_this_host_with_or_without_a_patch(run, answer, regressed_host, tmp_path):
+def test_a_report_names_only_the_host_that_recorded_the_history(run, answer, serve, regressed_host, tmp_path):
     unpatched = json.loads(run("history", "export").stdout)
     del unpatched["epochs"][1:]
     storage = f"--storage.path={tmp_path}/unpatched"
     assert run("history", "import", storage, "-", input=json.dumps(unpatched)).returncode == 0
     for flags, step in [([], "Before you patch more hosts"), ([storage], "Nothing needs doing")]:
         found = answer("report", *flags)
-        assert found["host"] == socket.gethostname() and found["next_step"].startswith(step)
+        assert found["host"] is None and found["next_step"].startswith(step)
         for form in ("text", "html"):
             written = run("report", f"--format={form}", *flags).stdout
-            assert f" on {socket.gethostname()}" in written and step in written
+            assert f" on {socket.gethostname()}" not in written and step in written
+
+    for folder in ([], [f"--storage.path={tmp_path}/new"]):
+        serve("--no-probes", *folder, *regressed_host.flags).stop()
+        assert answer("report", *folder)["host"] == socket.gethostname()
+        assert f" on {socket.gethostname()}" in run("report", *folder).stdout.splitlines()[0]
+
+
+def test_the_summary_gives_the_unexplained_cost_beside_the_cause(run, answer):
+    history = subprocess.check_output([ROOT / "tools/demo-history"], text=True)
+    assert run("history", "import", "-", input=history).returncode == 0
+    summary = " ".join(run("report").stdout.partition("What to do")[0].split())
+    [told] = re.findall(
+        r"The firewall takes .* Another ([\d.]+)% of the CPU time \(.*\) is a cost for which no", summary
+    )
+    assert float(told) / 100 == pytest.approx(answer("report")["account"]["unexplained"]["ratio"], abs=0.005)
 
 
 def test_the_page_stands_alone_and_outside_text_stays_text(run):

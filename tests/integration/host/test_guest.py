@@ -11,7 +11,8 @@ from guest import Guest
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the guest runs this machine's programs")
 def test_debians_kernel_with_an_isolated_cpu_hotplug_and_a_clock_that_jumps(binary, syscall_mix, tmp_path):
     script = Path(__file__).with_suffix(".sh").read_text()
-    found = Guest(tmp_path, binary, syscall_mix).run(script, "isolcpus=2", "-smp", "3", timeout=600)
+    # On a busy host the guest's watchdog may give up the TSC, and another clock source rightly starts an epoch.
+    found = Guest(tmp_path, binary, syscall_mix).run(script, "isolcpus=2 tsc=reliable", "-smp", "3", timeout=600)
 
     calls = found["calls"]
     assert "pti" in calls["mechanisms"] and "pti_without_pcid" in [advice["id"] for advice in calls["advice"]]
@@ -23,6 +24,7 @@ def test_debians_kernel_with_an_isolated_cpu_hotplug_and_a_clock_that_jumps(bina
     assert found["sampled"] == found["sampled_after_bounce"] == [0, 1]
 
     # The history was recorded while the clock went to 1970 and to 2099, and then came back.
+    assert [epoch["changes"] for epoch in found["jumped_export"]["epochs"]] == [[]]
     [recorded] = found["jumped_export"]["epochs"]
     starts = [interval[0] for interval in recorded["intervals"]]
     assert min(starts) < 1e6 and max(starts) > 4e9 and max(interval[1] for interval in recorded["intervals"]) < 60

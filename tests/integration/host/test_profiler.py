@@ -67,6 +67,17 @@ def test_only_the_profiler_has_a_capability_and_it_is_confined(serve):
         assert Path(f"/proc/{pid}/coredump_filter").read_text() == "00000010\n"
 
 
+@pytest.mark.usefixtures("privilege")
+def test_the_profiler_keeps_no_inherited_file_on_a_kernel_without_close_range(serve, tmp_path):
+    trace = tmp_path / "trace"
+    before_5_9 = ["-D", "-f", "-o", trace, "--trace=close_range", "--inject=close_range:error=ENOSYS"]
+    with open(tmp_path / "inherited", "w") as inherited:
+        exporter = serve(under=[program("strace"), *before_5_9], pass_fds=[inherited.fileno()])
+    exporter.until(lambda metrics: metrics.get("mitigation_profiler_coverage_ratio"), 60)
+    assert "INJECTED" in trace.read_text()
+    assert_only_the_profiler_is_privileged(exporter)
+
+
 @pytest.mark.threaded
 @pytest.mark.usefixtures("privilege", "load")
 def test_serving_keeps_to_its_rate_of_samples_and_publishes_a_consistent_overhead(serve, busy_host):

@@ -382,6 +382,20 @@ def test_no_answer_is_green_where_the_boot_flags_may_expose_a_mitigated_flaw(vie
         ]
 
 
+def test_only_a_host_that_answers_is_said_to_have_no_advice(viewer, tmp_path):
+    with Prometheus(tmp_path) as server:
+        last_seen = {"db1": END, "db2": END - HOUR}
+        server.backfill(
+            (f'mitigation_exporter_build_info{{job="db",instance="{name}"}}', {at: 1}) for name, at in last_seen.items()
+        )
+        server.start("", *FLAGS)
+        answering, silent = (
+            draw_whole(viewer, View(server, "host", instance=name))["Advice"] for name in ("db1", "db2")
+        )
+    assert answering.column("What would help") == ["No advice"]
+    assert silent.words and "No advice" not in " ".join(silent.words)
+
+
 def test_advice_on_protection_is_in_words_and_is_not_taken_for_a_lack_of_pcid(viewer, tmp_path):
     host = 'job="db",instance="db1"'
     names = ["open_flaws", "unknown_flaws", "boot_flags_may_expose", "tiny_reads", "from_a_newer_exporter"]

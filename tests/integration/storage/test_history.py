@@ -2,6 +2,7 @@
 import json
 import shutil
 import signal
+import socket
 import sqlite3
 from contextlib import closing
 from itertools import pairwise
@@ -182,7 +183,7 @@ def test_a_history_that_a_takeover_doubled_counts_its_time_once_and_is_mended_by
 
     once = recorded_intervals(run)
     assert serve("--no-probes").scrape().get("mitigation_history_up") == 1
-    assert format_of(file) == 4 and recorded_intervals(run)[: len(once)] == once
+    assert format_of(file) == 5 and recorded_intervals(run)[: len(once)] == once
     with closing(sqlite3.connect(f"{file}.old")) as kept:
         assert kept.execute("SELECT count(*) FROM intervals").fetchone()[0] == len(
             json.loads(DOUBLED)["epochs"][0]["intervals"]
@@ -206,7 +207,7 @@ def test_format_3_keeps_the_hours_of_a_clock_that_was_set_back(run, state):
     assert run("history", "export").stdout == DOUBLED
 
 
-@pytest.mark.parametrize("version, export", [(1, 1), (2, 2), (3, 2), (4, "2-profiled")])
+@pytest.mark.parametrize("version, export", [(1, 1), (2, 2), (3, 2), (4, "2-profiled"), (5, "2-profiled")])
 def test_each_format_is_read_whole_without_a_change_and_goes_on(serve, run, answer, state, version, export):
     state.mkdir(parents=True)
     stored = FORMATS / f"history-{version}.db"
@@ -234,7 +235,7 @@ def test_migrating_changes_no_report(run, state):
     file = shutil.copy(FORMATS / "history-1.db", state / "history.db")
     before = everything()
     assert run("history", "import", FORMATS / "history-1.json").returncode == 0
-    assert format_of(file) == 4 and all(before) and everything() == before
+    assert format_of(file) == 5 and all(before) and everything() == before
 
 
 def test_a_probe_that_this_version_does_not_know_is_kept_and_compared(regressed_host, serve, run, answer, tmp_path):
@@ -287,6 +288,30 @@ def test_import_takes_all_or_nothing(run, answer, tmp_path):
     ratios = [epoch["signals"]["tps"]["ratio"] for epoch in answer("epochs", "--baseline=2")["epochs"]]
     assert ratios[:2] == pytest.approx([1.25, 1], rel=0.05)
     assert "the last epoch is number 4" in run("epochs", "--baseline=5").stderr
+
+
+def test_an_import_says_what_it_did_and_can_be_undone(run, state, tmp_path):
+    own = FORMATS / "history-2.json"
+    assert "undo" not in run("history", "import", own).stderr
+    assert "nothing was added" in run("history", "import", own).stderr
+    assert [file.name for file in state.glob("*import")] == []
+
+    # Root may import into a folder whose owner has left a link there.
+    (tmp_path / "elsewhere").write_text("kept")
+    (state / "history.db.before-import").symlink_to(tmp_path / "elsewhere")
+    strangers = to_export(simulate(step=7200), 7200, json.loads((FORMATS / "history-1.json").read_text())["columns"])
+    assert "rename history.db.before-import to history.db" in run("history", "import", "-", input=strangers).stderr
+    assert run("history", "export").stdout != own.read_text()
+    (state / "history.db.before-import").rename(state / "history.db")
+    assert run("history", "export").stdout == own.read_text() and (tmp_path / "elsewhere").read_text() == "kept"
+
+
+def test_a_history_that_was_copied_here_keeps_its_hosts_name_until_this_host_records(serve, answer, state):
+    state.mkdir(parents=True)
+    shutil.copy(FORMATS / "history-5.db", state / "history.db")
+    assert answer("report")["host"] == "db1"
+    serve("--no-probes").stop()
+    assert answer("report")["host"] == socket.gethostname()
 
 
 def test_an_import_keeps_the_last_days_workload(run, state):

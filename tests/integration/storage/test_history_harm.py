@@ -92,7 +92,7 @@ def execute(script):
         (overwrite(2 * 4096, 64 * b"\xff"), "is damaged"),
         (lambda file: file.write_bytes(file.read_bytes()[:9000]), "is damaged"),
         (execute("UPDATE epochs SET facts = '{' WHERE id = 1"), "is damaged"),
-        (execute("PRAGMA journal_mode = WAL; PRAGMA user_version = 5"), "newer version"),
+        (execute("PRAGMA journal_mode = WAL; PRAGMA user_version = 6"), "newer version"),
         (execute("PRAGMA user_version = 0; PRAGMA application_id = 0"), "another program's"),
     ],
     ids=["header", "page", "cut short", "row", "newer", "foreign"],
@@ -134,7 +134,7 @@ def test_a_disk_that_fills_at_any_point_of_the_migration_leaves_format_1_whole(b
     for pages_freed in count(1):
         os.truncate(seen / "filler", (seen / "filler").stat().st_size - 4096)
         done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
-        if format_of(shutil.copy(seen / "history.db", tmp_path / "copy.db")) == 4:
+        if format_of(shutil.copy(seen / "history.db", tmp_path / "copy.db")) == 5:
             break
         assert "disk is full" in done.stderr and (seen / "history.db").read_bytes() == RELEASED.read_bytes()
     assert pages_freed > 3
