@@ -180,11 +180,13 @@ void require_consistent(const Settings& settings) {
   if (is_plain && name.starts_with('-')) throw base::ParseError{"unknown flag " + name + "; see --help"};
   if (is_plain && is_first && name == argument) throw base::ParseError{"unknown command " + name + "; see --help"};
   // The argument is not repeated, as it may be a part of a password.
-  const bool reads_files = app.got_subcommand("report") || app.got_subcommand("rollout");
-  if (std::error_code unreadable; reads_files && std::filesystem::exists(argument, unreadable)) {
-    throw base::ParseError{
-        "a file needs a flag: write --csv FILE for a CSV file, or --storage.path FOLDER for a history. To read a "
-        "history's export, first run: history import --storage.path FOLDER FILE"};
+  if (std::error_code unreadable; std::filesystem::exists(argument, unreadable)) {
+    if (app.got_subcommand("rollout")) throw base::ParseError{"a file needs a flag: write --csv FILE for each one"};
+    if (app.got_subcommand("report")) {
+      throw base::ParseError{
+          "a file needs a flag: write --csv FILE for a CSV file, or --storage.path FOLDER for a history. To read a "
+          "history's export, first run: history import --storage.path FOLDER FILE"};
+    }
   }
   throw base::ParseError{"unexpected argument; a value needs its flag before it, and one with spaces needs quotes"};
 }

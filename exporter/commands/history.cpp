@@ -1,6 +1,7 @@
 #include "exporter/commands/history.hpp"
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 
 #include <iostream>
 
@@ -88,22 +89,24 @@ void import_history(const Settings& settings) {
   auto imported = read_archive(settings.archive);
   const auto folder = folder_to_look_in(settings.storage);
   const auto claim = claim_folder(folder);
+  ::umask(S_IRWXG | S_IRWXO);  // as the service has, whose history is closed to other users
   Store store{folder, Store::Access::write};
   give_files_to_owner_of(folder);
   const auto place = base::to_printable(folder.string());
-  auto present = store.read();
+  const auto present = store.read();
   if (adds_nothing(present, imported)) {
     spdlog::info("the history in {} already has all that the file holds, so nothing was added", place);
     return;
   }
-  const bool had_a_history = !present.empty();
-  const auto history = joined(std::move(present), std::move(imported));
+  const auto history = joined(present, std::move(imported));
   // An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
-  if (had_a_history) copy_before_import(folder);
+  if (!present.empty()) {
+    spdlog::info("the history from before this import is kept as the export {}",
+                 base::to_printable(keep_before_import(folder, to_archive(present)).string()));
+  }
   store.replace(history);
   give_files_to_owner_of(folder);
   spdlog::info("the history in {} now has {} epochs", place, history.size());
-  if (had_a_history) spdlog::info("to undo this import, rename {} to history.db in that folder", name_before_import);
 }
 
 }  // namespace exporter

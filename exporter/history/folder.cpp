@@ -6,6 +6,7 @@
 
 #include "os/checked.hpp"
 #include "os/environment.hpp"
+#include "os/new_file.hpp"
 
 namespace exporter {
 namespace {
@@ -63,22 +64,18 @@ bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folde
          locked.st_ino == named.st_ino;
 }
 
-void copy_before_import(const std::filesystem::path& folder) {
-  const auto copy = folder / name_before_import;
-  // A new file is made, as root must not write through a link that the folder's owner left.
-  std::error_code error;
-  std::filesystem::remove(copy, error);
-  if (!error && std::filesystem::copy_file(history_file_in(folder), copy, error)) return;
-  std::error_code ignored;
-  std::filesystem::remove(copy, ignored);
-  throw std::system_error{error, "nothing was imported, as the history cannot be copied to " + copy.string()};
+std::filesystem::path keep_before_import(const std::filesystem::path& folder, std::string_view text) {
+  for (int number = 1;; ++number) {
+    auto path = folder / ("before-import-" + std::to_string(number) + ".json");
+    if (os::create_file(path, text)) return path;
+  }
 }
 
 void give_files_to_owner_of(const std::filesystem::path& folder) {
   struct stat owner {};
   if (::geteuid() != 0 || ::stat(folder.c_str(), &owner) != 0) return;
   const auto file = history_file_in(folder).string();
-  for (const auto& name : {file, file + "-journal", (folder / name_before_import).string()}) {
+  for (const auto& name : {file, file + "-journal"}) {
     if (::lchown(name.c_str(), owner.st_uid, owner.st_gid) != 0 && errno != ENOENT)
       os::checked(-1, "cannot hand over " + name);
   }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
+#include <string_view>
 
 #include "os/descriptor.hpp"
 
@@ -26,10 +27,8 @@ os::Descriptor claim_folder(const std::filesystem::path& folder);
 // False once the folder has been removed or replaced, as the lock stays on the old one.
 bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folder);
 
-inline constexpr auto name_before_import = "history.db.before-import";
-
-// Copies the history's file to that name, in place of any earlier copy. Claim the folder first.
-void copy_before_import(const std::filesystem::path& folder);
+// Writes the text to the disk as before-import-1.json, or with the next number that is free, and returns that path.
+std::filesystem::path keep_before_import(const std::filesystem::path& folder, std::string_view text);
 
 // So that a service can still write what root has imported for it.
 void give_files_to_owner_of(const std::filesystem::path& folder);

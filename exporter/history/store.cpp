@@ -192,6 +192,7 @@ void Store::replace(const model::History& history) {
   explained([&] {
     SQLite::Transaction transaction{*database_, SQLite::TransactionBehavior::IMMEDIATE};
     tables::replace_all(*database_, history);
+    database_->exec("DELETE FROM recorded_on");
     transaction.commit();
   });
   blended_up_to_ = 0;

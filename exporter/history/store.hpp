@@ -38,7 +38,7 @@ class Store {
   // only all of the dates together can then tell which those are.
   [[nodiscard]] std::optional<model::History> read_within(const model::Span& span) const;
 
-  // The name of the host that last recorded into it. An import gives none, as an export does not say whose it is.
+  // The name of the host that last recorded into it. `replace` forgets it, as the new data may be anyone's.
   [[nodiscard]] std::optional<std::string> host() const;
   void set_host(const std::string& name);
 

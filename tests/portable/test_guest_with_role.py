@@ -71,6 +71,11 @@ def test_it_installs_and_configures_and_then_changes_nothing(machine, play):
     second = play(**settings)
     assert changes_and_failures(second) == (0, 0, 0) and service["InvocationID"] == started, second
 
+    # An upgrade that was cut short has left the new package beside the record of the old one.
+    machine.run("echo older >/var/cache/mitigation_exporter/mitigation-exporter.deb.installed")
+    third = play(**settings)
+    assert changes_and_failures(third) == (2, 0, 0) and "Setting up mitigation-exporter" in third, third
+
 
 def test_a_password_that_is_not_hashed_is_refused_and_not_shown(play):
     output = play(basic_auth_users={"monitor": "hunter2"})

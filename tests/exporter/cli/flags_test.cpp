@@ -79,7 +79,7 @@ TEST_CASE("a bad flag is named, and no password is repeated") {
       {"--path.procfs=/a check --path.procfs=/hunter", "--path.procfs takes one value"},
       {"check --format json --format text", "--format takes one value"},
       {"report /dev/null", "write --csv FILE"},
-      {"rollout /dev/null", "write --csv FILE"},
+      {"rollout --csv /dev/null /dev/null", "write --csv FILE for each one"},
       {"report hunter", "a value needs its flag"},
       {"chekc", "unknown command chekc"},
       {"--format json", "goes after the check command"},

@@ -37,6 +37,25 @@ def test_the_unit_asks_for_no_admin_capability_and_systemd_239_lacks_only_harden
     assert {key for key, _ in settings} - set(SETTINGS_OF_SYSTEMD_239.split()) == set(SETTINGS_AFTER_SYSTEMD_239)
 
 
+def generator_adds_admin(folder, version, last_capability, level, configured=None):
+    """As at boot, on made-up files in a mount namespace."""
+    files = {
+        "proc/version": f"Linux version {version}",
+        "proc/sys/kernel/cap_last_cap": last_capability,
+        "proc/sys/kernel/perf_event_paranoid": level,
+        "run/sysctl.d/zz-test.conf": configured or "",
+    }
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"{text}\n")
+    script = 'mount --bind "$1/run" /run && mount --bind "$1/proc" /proc && exec "$0" "$1/made"'
+    if (folder / "systemd").exists():
+        script = f'mount --bind "$1/systemd" /usr/lib/systemd && {script}'
+    subprocess.run(["unshare", "--mount", "sh", "-c", script, ROOT / "systemd/generator.sh", folder], check=True)
+    written = "".join(file.read_text() for file in folder.glob("made/mitigation_exporter.service.d/*.conf"))
+    return "AmbientCapabilities=CAP_SYS_ADMIN" in written
+
+
 @pytest.mark.usefixtures("privilege")
 @pytest.mark.parametrize(
     "version, last_capability, level, configured, needs_admin",
@@ -57,20 +76,15 @@ def test_the_unit_asks_for_no_admin_capability_and_systemd_239_lacks_only_harden
 def test_the_generator_adds_admin_only_where_the_kernel_needs_it(
     tmp_path, version, last_capability, level, configured, needs_admin
 ):
-    """As at boot, on made-up files in a mount namespace."""
-    files = {
-        "proc/version": f"Linux version {version}",
-        "proc/sys/kernel/cap_last_cap": last_capability,
-        "proc/sys/kernel/perf_event_paranoid": level,
-        "run/sysctl.d/zz-test.conf": configured or "",
-    }
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(f"{text}\n")
-    script = 'mount --bind "$1/run" /run && mount --bind "$1/proc" /proc && exec "$0" "$1/made"'
-    subprocess.run(["unshare", "--mount", "sh", "-c", script, ROOT / "systemd/generator.sh", tmp_path], check=True)
-    written = "".join(file.read_text() for file in tmp_path.glob("made/mitigation_exporter.service.d/*.conf"))
-    assert ("AmbientCapabilities=CAP_SYS_ADMIN" in written) == needs_admin
+    assert generator_adds_admin(tmp_path, version, last_capability, level, configured) == needs_admin
+
+
+@pytest.mark.usefixtures("privilege")
+@pytest.mark.parametrize("known, needs_admin", [("cap_audit_read", True), ("cap_audit_read cap_perfmon", False)])
+def test_the_generator_adds_admin_where_systemd_239_cannot_grant_perfmon(tmp_path, known, needs_admin):
+    (tmp_path / "systemd").mkdir()
+    (tmp_path / "systemd/libsystemd-shared-239.so").write_text(known.replace(" ", "\0"))
+    assert generator_adds_admin(tmp_path, "5.15.0-300.el8uek.x86_64 (Red Hat 11.2.1-9)", 40, 2) == needs_admin
 
 
 def test_the_man_page_has_every_flag_and_its_meaning(installed, run):

@@ -290,20 +290,22 @@ def test_import_takes_all_or_nothing(run, answer, tmp_path):
     assert "the last epoch is number 4" in run("epochs", "--baseline=5").stderr
 
 
-def test_an_import_says_what_it_did_and_can_be_undone(run, state, tmp_path):
-    own = FORMATS / "history-2.json"
-    assert "undo" not in run("history", "import", own).stderr
+def test_an_import_says_what_it_did_and_can_be_undone(run, answer, state, tmp_path):
+    own = FORMATS / "history-2-profiled.json"
+    assert "before" not in run("history", "import", own).stderr
     assert "nothing was added" in run("history", "import", own).stderr
-    assert [file.name for file in state.glob("*import")] == []
+    assert list(state.glob("*.json")) == [] and (state / "history.db").stat().st_mode & 0o777 == 0o600
 
+    shutil.copy(FORMATS / "history-5.db", state / "history.db")
     # Root may import into a folder whose owner has left a link there.
-    (tmp_path / "elsewhere").write_text("kept")
-    (state / "history.db.before-import").symlink_to(tmp_path / "elsewhere")
+    (state / "before-import-1.json").symlink_to(tmp_path / "elsewhere")
     strangers = to_export(simulate(step=7200), 7200, json.loads((FORMATS / "history-1.json").read_text())["columns"])
-    assert "rename history.db.before-import to history.db" in run("history", "import", "-", input=strangers).stderr
-    assert run("history", "export").stdout != own.read_text()
-    (state / "history.db.before-import").rename(state / "history.db")
-    assert run("history", "export").stdout == own.read_text() and (tmp_path / "elsewhere").read_text() == "kept"
+    assert f"kept as the export {state}/before-import-2.json" in run("history", "import", "-", input=strangers).stderr
+    assert run("history", "export").stdout != own.read_text() and answer("report")["host"] is None
+
+    (state / "history.db").rename(tmp_path / "aside")
+    assert run("history", "import", state / "before-import-2.json").returncode == 0
+    assert run("history", "export").stdout == own.read_text() and not (tmp_path / "elsewhere").exists()
 
 
 def test_a_history_that_was_copied_here_keeps_its_hosts_name_until_this_host_records(serve, answer, state):

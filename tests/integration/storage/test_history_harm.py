@@ -140,6 +140,18 @@ def test_a_disk_that_fills_at_any_point_of_the_migration_leaves_format_1_whole(b
     assert pages_freed > 3
 
 
+def test_nothing_is_imported_unless_the_history_can_be_kept_first(binary, small_disk, tmp_path):
+    enter, seen = small_disk
+    shutil.copy(RELEASED.with_name("history-5.db"), seen / "history.db")
+    before = (seen / "history.db").read_bytes()
+    subprocess.run([*enter, "cp", "/dev/zero", tmp_path / "disk/filler"], stderr=subprocess.DEVNULL)
+    command = [*enter, binary, "history", "import", "-", f"--storage.path={tmp_path}/disk"]
+    later = subprocess.check_output([ROOT / "tools/demo-history"], text=True)
+    done = subprocess.run(command, env=ENVIRONMENT, input=later, capture_output=True, text=True)
+    assert done.returncode == 1 and "before-import-1.json: No space left" in done.stderr
+    assert (seen / "history.db").read_bytes() == before and list(seen.glob("*.json")) == []
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize("cause", ["disk is full", "readonly"])
 def test_what_a_full_or_read_only_disk_refuses_is_saved_later(serve, binary, small_disk, tmp_path, cause):

@@ -19,28 +19,32 @@
     get_checksum: false
   register: mitigation_exporter_program
 
-# The modules for apt and dnf go by the version, and would pass over a build that only has mended libraries.
-- name: Install the package  # noqa: no-handler
-  when: mitigation_exporter_copied is changed or not mitigation_exporter_program.stat.exists
-  block:
-    - name: Give it to dpkg or rpm
-      ansible.builtin.command:
-        argv: "{{ commands[mitigation_exporter_kind] + [mitigation_exporter_copy] }}"
-      vars:
-        commands:
-          deb: [dpkg, --install, --force-confold]
-          rpm: [rpm, --upgrade, --replacepkgs, --replacefiles, --oldpackage]
-      register: mitigation_exporter_installed
-      until: mitigation_exporter_installed is success  # Another installer may hold the lock for a while.
-      retries: 6
-      delay: 10
-      changed_when: true
-  rescue:
-    - name: Remove the copy, so that the next run tries again
-      ansible.builtin.file:
-        path: "{{ mitigation_exporter_copy }}"
-        state: absent
+- name: Find out whether this copy was installed
+  ansible.builtin.stat:
+    path: "{{ mitigation_exporter_stamp }}"
+  register: mitigation_exporter_stamped
 
-    - name: Stop here
-      ansible.builtin.fail:
-        msg: "The package could not be installed: {{ mitigation_exporter_installed.stderr | default('') }}"
+# The modules for apt and dnf go by the version, and would pass over a build that only has mended libraries.
+- name: Give the package to dpkg or rpm
+  ansible.builtin.command:
+    argv: "{{ commands[mitigation_exporter_kind] + [mitigation_exporter_copy] }}"
+  vars:
+    commands:
+      deb: [dpkg, --install, --force-confold]
+      rpm: [rpm, --upgrade, --replacepkgs, --replacefiles, --oldpackage]
+  when: >-
+    not mitigation_exporter_program.stat.exists
+    or mitigation_exporter_stamped.stat.checksum | default('') != mitigation_exporter_checksum | hash('sha1')
+  register: mitigation_exporter_installed
+  until: mitigation_exporter_installed is success  # Another installer may hold the lock for a while.
+  retries: 6
+  delay: 10
+  changed_when: true
+
+# It comes last, so that the next run finishes one that failed or was cut short.
+- name: Record which package was installed
+  ansible.builtin.copy:
+    content: "{{ mitigation_exporter_checksum }}"
+    dest: "{{ mitigation_exporter_stamp }}"
+    owner: root
+    mode: "0644"

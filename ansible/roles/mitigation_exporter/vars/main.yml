@@ -3,6 +3,8 @@ mitigation_exporter_candidates: >-
   {{ query('ansible.builtin.fileglob',
            mitigation_exporter_package_dir ~ '/mitigation-exporter*.' ~ mitigation_exporter_kind) }}
 mitigation_exporter_copy: /var/cache/mitigation_exporter/mitigation-exporter.{{ mitigation_exporter_kind }}
+mitigation_exporter_stamp: "{{ mitigation_exporter_copy }}.installed"
+mitigation_exporter_checksum: "sha1 {{ mitigation_exporter_copied.checksum | default('unknown in check mode') }}"
 mitigation_exporter_web_config:
   tls_server_config: "{{ mitigation_exporter_tls_server_config }}"
   http_server_config: "{{ mitigation_exporter_http_server_config }}"
