@@ -45,7 +45,7 @@ Flow sum(const Flow& one, const Flow& other) {
 }  // namespace
 
 std::optional<double> DiskFlow::latency_seconds() const {
-  if (!seconds.per_second || operations.per_second.value_or(0) <= 0) return std::nullopt;
+  if (seconds.per_second.value_or(0) <= 0 || operations.per_second.value_or(0) <= 0) return std::nullopt;
   return *seconds.per_second / *operations.per_second;
 }
 

@@ -12,7 +12,8 @@ struct DiskFlow {
   Flow operations;
   Flow seconds;  // from each operation's start to its end, queueing included
 
-  // The mean over the rate window. A disk that did nothing has none.
+  // The mean over the rate window. A disk that did nothing has none, and neither has one that did too little for
+  // the kernel's count of whole milliseconds.
   [[nodiscard]] std::optional<double> latency_seconds() const;
 };
 

@@ -140,6 +140,14 @@ TEST_CASE("IOPS and latency are over all disks, and an idle disk has no latency"
   CHECK_FALSE(load.directions[Direction::write].latency_seconds());
 }
 
+TEST_CASE("reads that together took under a millisecond have no latency, and not one of zero") {
+  model::DiskTracker tracker{Origin::zero};
+  tracker.advance({{"sda", reads(10, 10)}}, at(0));
+  const auto load = tracker.advance({{"sda", reads(11, 10)}}, at(10)).both();
+  CHECK(load.operations.per_second.value() == Approx(0.1));
+  CHECK_FALSE(load.latency_seconds());
+}
+
 TEST_CASE("a disk that comes, goes, is reset or leaps moves nothing") {
   model::DiskTracker tracker{Origin::zero};
   const auto total = [&](model::Disks disks, double time) {
