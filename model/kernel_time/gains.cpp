@@ -194,14 +194,17 @@ class SiteScales {
 void compare_site(const Site& site, const CountPairs& pairs, double scale_of_host, Gains& gains) {
   const SiteScales scales{site, pairs};
   for (const auto& [function, pair] : pairs) {
+    if (pair.area == Area::interrupts_off) {
+      const double scale = scales.of_call().value_or(Scale{scale_of_host}).value;
+      gains.doubtful[std::string{function}] += pair.after - scale * pair.before;
+    }
     if (role_of(pair.area) == AreaRole::follows_load) continue;
     const auto range = scales.range_for(pair.area);
-    const bool may_be_doubted = pair.area != Area::scheduler;
     if (!range) {
       gains.not_compared[pair.area] += pair.after;
       if (const auto scale = scales.of_call(); scale && role_of(pair.area) == AreaRole::core)
         gains.moved_in_small_areas[site].add(pair.after - scale->value * pair.before);
-      if (may_be_doubted) gains.doubtful[std::string{function}] += pair.after - scale_of_host * pair.before;
+      gains.doubtful[std::string{function}] += pair.after - scale_of_host * pair.before;
       continue;
     }
     const bool follows_workload = role_of(pair.area) == AreaRole::core &&
@@ -212,7 +215,7 @@ void compare_site(const Site& site, const CountPairs& pairs, double scale_of_hos
         pair.variance(gain < 0 ? range->least : range->most) + expected * expected * range->relative_variance;
     gains.by_function[std::string{function}] += {pair.area, gain, expected, variance, {{site, gain}}};
     const double doubtful = expected - range->of_call * pair.before;
-    if (may_be_doubted) gains.doubtful[std::string{function}] += doubtful;
+    gains.doubtful[std::string{function}] += doubtful;
     if (searches_a_table(function)) gains.in_searches[pair.area] += doubtful;
   }
 }

@@ -6,8 +6,10 @@
 namespace model {
 namespace {
 
-constexpr double least_suspect = 0.02;  // of the busy time
 constexpr double least_change_in_searches = 0.003;
+
+// As a share of the busy time. Sleeping and waiting for locks swing further with the load than other work does.
+double least_suspect_in(Area area) { return area == Area::scheduler || area == Area::interrupts_off ? 0.05 : 0.02; }
 
 Suspect suspect_of(Area area, const SampleCounts& gains, double busy) {
   Suspect suspect{area, "", sum_of_counts(gains) / busy};
@@ -29,7 +31,8 @@ std::vector<Suspect> take_suspects(const Gains& gains, std::vector<Leap>& leaps,
   for (const auto& leap : leaps) {
     if (leap.samples > 0 && role_of(leap.area) != AreaRole::core) by_area.erase(leap.area);
   }
-  std::erase_if(by_area, [&](const auto& area) { return sum_of_counts(area.second) < least_suspect * busy; });
+  std::erase_if(by_area,
+                [&](const auto& area) { return sum_of_counts(area.second) < least_suspect_in(area.first) * busy; });
 
   // A cache that fills reads from the disks, and takes memory for what it has read.
   const auto has_storage_grown = [](const Leap& leap) { return leap.samples > 0 && is_of_storage(leap.area); };

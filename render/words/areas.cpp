@@ -38,7 +38,7 @@ const AreaText* text_of_area(std::string_view name) {
       {module, {"a kernel module", "Look for what loaded it (run lsmod)."}},
       {no_symbol, {"code with no symbol", "Look for a new module or BPF program."}},
       {copying, {"copying data", ""}},
-      {interrupts_off, {"work with interrupts off", ""}},
+      {interrupts_off, {"time in locks or with interrupts off", ""}},
       {guests, {"running guests", ""}}};
   const auto area = base::named<model::Area>(name);
   const auto found = area ? texts.find(*area) : texts.end();

@@ -54,8 +54,10 @@ TEST_CASE_METHOD(ChangedKernel, "more calls, bytes, connections or sleeping, and
   before.in("sendto", "nft_do_chain") = after.in("sendto", "nft_do_chain") = 4;
   before.in("sendto", "__inet_lookup_established") = 0.1;
   after.in("sendto", "__inet_lookup_established") = 0.5;
-  for (const auto* function : {"_copy_from_iter", "_raw_spin_unlock_irqrestore", "try_to_wake_up"})
-    after.in("sendto", function) *= random.between(0.2, 5);
+  after.in("sendto", "_copy_from_iter") *= random.between(0.2, 5);
+  // Far more sleeping than this would be a suspect.
+  for (const auto* function : {"_raw_spin_unlock_irqrestore", "try_to_wake_up"})
+    after.in("sendto", function) *= random.between(0.2, 1.6);
   for (const auto* entry : {"sendto", "read", "syscall_boundary"}) after.multiply(entry, random.between(0.3, 3));
   after.in("read", "ext4_file_read_iter") = 0.2;
   samples_before *= random.between(0.3, 300);
@@ -188,6 +190,20 @@ TEST_CASE_METHOD(ChangedKernel, "nothing is said to have got dearer only where t
   SECTION("a whole area that grew") {
     for (const auto* function : {"kmem_cache_free", "kmem_cache_alloc", "kfree"}) after.in("sendto", function) *= 3;
     CHECK_THAT(render::why_no_causes_sentences(find()), Contains("memory management by"));
+  }
+  SECTION("a lock that is now fought over") {
+    after.in("sendto", "native_queued_spin_lock_slowpath") = 10;
+    const auto causes = find();
+    CHECK(causes.why_unknown == model::NoCauses::suspects);
+    CHECK(causes.suspects.at(0).function == "native_queued_spin_lock_slowpath");
+    CHECK(causes.suspects.at(0).size == Approx(10.0 / 110).epsilon(0.2));
+  }
+  SECTION("a scheduler that got dearer as a whole") {
+    for (const auto* function : {"try_to_wake_up", "enqueue_entity", "update_load_avg"}) {
+      before.in("sendto", function) = 2;
+      after.in("sendto", function) = 6;
+    }
+    CHECK_THAT(render::why_no_causes_sentences(find()), Contains("the scheduler by"));
   }
   SECTION("a new service") {
     after.sites[{"backup", "read"}] = {{"vfs_read", 1}, {"fdget_pos", 0.5}, {"ext4_file_read_iter", 4}};
