@@ -45,7 +45,7 @@ def changes_and_failures(output):
     return tuple(int(re.search(rf" {kind}=(\d+)", output)[1]) for kind in ("changed", "failed", "unreachable"))
 
 
-def test_it_installs_and_configures_and_then_changes_nothing(machine, play):
+def test_it_installs_and_configures_and_then_changes_nothing(machine, play, tmp_path):
     dsn = "host=/nowhere password='hunter2 \\'\" $x'"
     settings = {
         "basic_auth_users": {"monitor": hashed("secret")},
@@ -71,10 +71,12 @@ def test_it_installs_and_configures_and_then_changes_nothing(machine, play):
     second = play(**settings)
     assert changes_and_failures(second) == (0, 0, 0) and service["InvocationID"] == started, second
 
-    # An upgrade that was cut short has left the new package beside the record of the old one.
-    machine.run("echo older >/var/cache/mitigation_exporter/mitigation-exporter.deb.installed")
-    third = play(**settings)
-    assert changes_and_failures(third) == (2, 0, 0) and "Setting up mitigation-exporter" in third, third
+    # A failed upgrade may have replaced any of the files, so going back must install the old package again.
+    (tmp_path / "mitigation-exporter_9_amd64.deb").write_text("This is no package.")
+    failed = play(**settings, package_dir=str(tmp_path))
+    assert changes_and_failures(failed)[1:] == (1, 0) and "not a Debian format archive" in failed, failed
+    back = play(**settings)
+    assert changes_and_failures(back)[1:] == (0, 0) and "Setting up mitigation-exporter" in back, back
 
 
 def test_a_password_that_is_not_hashed_is_refused_and_not_shown(play):

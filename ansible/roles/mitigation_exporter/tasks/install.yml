@@ -24,6 +24,13 @@
     path: "{{ mitigation_exporter_stamp }}"
   register: mitigation_exporter_stamped
 
+# After a failure, neither the old package nor the new one can be taken for installed.
+- name: Forget which package was installed
+  ansible.builtin.file:
+    path: "{{ mitigation_exporter_stamp }}"
+    state: absent
+  when: mitigation_exporter_must_install
+
 # The modules for apt and dnf go by the version, and would pass over a build that only has mended libraries.
 - name: Give the package to dpkg or rpm
   ansible.builtin.command:
@@ -32,9 +39,7 @@
     commands:
       deb: [dpkg, --install, --force-confold]
       rpm: [rpm, --upgrade, --replacepkgs, --replacefiles, --oldpackage]
-  when: >-
-    not mitigation_exporter_program.stat.exists
-    or mitigation_exporter_stamped.stat.checksum | default('') != mitigation_exporter_checksum | hash('sha1')
+  when: mitigation_exporter_must_install
   register: mitigation_exporter_installed
   until: mitigation_exporter_installed is success  # Another installer may hold the lock for a while.
   retries: 6
