@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <iostream>
 
@@ -53,6 +54,20 @@ model::History joined(model::History present, model::History imported) {
   return present;
 }
 
+// An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
+std::filesystem::path replace_keeping_a_copy(Store& store, const std::filesystem::path& folder,
+                                             const model::History& history) {
+  auto copy = keep_before_import(folder);
+  try {
+    store.replace(history);
+  } catch (const std::exception&) {
+    // Nothing has changed, and the exporter may need the room.
+    ::unlink(copy.c_str());
+    throw;
+  }
+  return copy;
+}
+
 }  // namespace
 
 model::History history_to_compare(const Settings& settings) {
@@ -99,12 +114,12 @@ void import_history(const Settings& settings) {
     return;
   }
   const auto history = joined(present, std::move(imported));
-  // An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
-  if (!present.empty()) {
-    spdlog::info("the history from before this import is kept as the export {}",
-                 base::to_printable(keep_before_import(folder, to_archive(present)).string()));
+  if (present.empty()) {
+    store.replace(history);
+  } else {
+    spdlog::info("to undo this import, stop the exporter and copy {} over history.db in the same folder",
+                 base::to_printable(replace_keeping_a_copy(store, folder, history).string()));
   }
-  store.replace(history);
   give_files_to_owner_of(folder);
   spdlog::info("the history in {} now has {} epochs", place, history.size());
 }

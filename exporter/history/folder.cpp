@@ -6,6 +6,7 @@
 
 #include "os/checked.hpp"
 #include "os/environment.hpp"
+#include "os/file.hpp"
 #include "os/new_file.hpp"
 
 namespace exporter {
@@ -64,10 +65,12 @@ bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folde
          locked.st_ino == named.st_ino;
 }
 
-std::filesystem::path keep_before_import(const std::filesystem::path& folder, std::string_view text) {
+std::filesystem::path keep_before_import(const std::filesystem::path& folder) {
+  const auto file = history_file_in(folder);
+  const auto bytes = os::read_file(file, std::filesystem::file_size(file));
   for (int number = 1;; ++number) {
-    auto path = folder / ("before-import-" + std::to_string(number) + ".json");
-    if (os::create_file(path, text)) return path;
+    auto path = folder / ("before-import-" + std::to_string(number) + ".db");
+    if (os::create_file(path, bytes)) return path;
   }
 }
 

@@ -27,8 +27,9 @@ os::Descriptor claim_folder(const std::filesystem::path& folder);
 // False once the folder has been removed or replaced, as the lock stays on the old one.
 bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folder);
 
-// Writes the text to the disk as before-import-1.json, or with the next number that is free, and returns that path.
-std::filesystem::path keep_before_import(const std::filesystem::path& folder, std::string_view text);
+// Copies the history to before-import-1.db, or to the next number that is free, and returns that path. The folder must
+// be claimed, and no transaction open.
+std::filesystem::path keep_before_import(const std::filesystem::path& folder);
 
 // So that a service can still write what root has imported for it.
 void give_files_to_owner_of(const std::filesystem::path& folder);

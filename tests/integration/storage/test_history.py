@@ -292,19 +292,21 @@ def test_import_takes_all_or_nothing(run, answer, tmp_path):
 
 def test_an_import_says_what_it_did_and_can_be_undone(run, answer, state, tmp_path):
     own = FORMATS / "history-2-profiled.json"
-    assert "before" not in run("history", "import", own).stderr
+    assert "undo" not in run("history", "import", own).stderr
     assert "nothing was added" in run("history", "import", own).stderr
-    assert list(state.glob("*.json")) == [] and (state / "history.db").stat().st_mode & 0o777 == 0o600
+    assert list(state.glob("before*")) == [] and (state / "history.db").stat().st_mode & 0o777 == 0o600
 
     shutil.copy(FORMATS / "history-5.db", state / "history.db")
+    host = answer("report")["host"]
+    assert host is not None
     # Root may import into a folder whose owner has left a link there.
-    (state / "before-import-1.json").symlink_to(tmp_path / "elsewhere")
+    (state / "before-import-1.db").symlink_to(tmp_path / "elsewhere")
     strangers = to_export(simulate(step=7200), 7200, json.loads((FORMATS / "history-1.json").read_text())["columns"])
-    assert f"kept as the export {state}/before-import-2.json" in run("history", "import", "-", input=strangers).stderr
+    assert f"copy {state}/before-import-2.db over history.db" in run("history", "import", "-", input=strangers).stderr
     assert run("history", "export").stdout != own.read_text() and answer("report")["host"] is None
 
-    (state / "history.db").rename(tmp_path / "aside")
-    assert run("history", "import", state / "before-import-2.json").returncode == 0
+    shutil.copyfile(state / "before-import-2.db", state / "history.db")
+    assert answer("report")["host"] == host
     assert run("history", "export").stdout == own.read_text() and not (tmp_path / "elsewhere").exists()
 
 

@@ -140,16 +140,18 @@ def test_a_disk_that_fills_at_any_point_of_the_migration_leaves_format_1_whole(b
     assert pages_freed > 3
 
 
-def test_nothing_is_imported_unless_the_history_can_be_kept_first(binary, small_disk, tmp_path):
+@pytest.mark.parametrize("room_for_copies, cause", [(0, "before-import-1.db: No space left"), (1, "disk is full")])
+def test_an_import_without_room_leaves_the_folder_as_it_was(binary, small_disk, tmp_path, room_for_copies, cause):
     enter, seen = small_disk
     shutil.copy(RELEASED.with_name("history-5.db"), seen / "history.db")
     before = (seen / "history.db").read_bytes()
     subprocess.run([*enter, "cp", "/dev/zero", tmp_path / "disk/filler"], stderr=subprocess.DEVNULL)
+    os.truncate(seen / "filler", (seen / "filler").stat().st_size - room_for_copies * len(before))
     command = [*enter, binary, "history", "import", "-", f"--storage.path={tmp_path}/disk"]
     later = subprocess.check_output([ROOT / "tools/demo-history"], text=True)
     done = subprocess.run(command, env=ENVIRONMENT, input=later, capture_output=True, text=True)
-    assert done.returncode == 1 and "before-import-1.json: No space left" in done.stderr
-    assert (seen / "history.db").read_bytes() == before and list(seen.glob("*.json")) == []
+    assert done.returncode == 1 and cause in done.stderr
+    assert (seen / "history.db").read_bytes() == before and list(seen.glob("before*")) == []
 
 
 @pytest.mark.threaded
