@@ -59,8 +59,11 @@ Cards cards_of(const model::Report& report) {
 std::string cause_summary(const Report& report) {
   const auto* cause = leading_cause(report);
   if (cause == nullptr) return "";
+  auto summary = cause_sentences(*cause);
+  if (report.causes && report.causes->dearer.size() > 1)
+    summary += fmt::format(" It is the largest of {} causes.", report.causes->dearer.size());
   const auto rest = unexplained_sentence(report);
-  return cause_sentences(*cause) + (rest.empty() ? "" : " ") + rest;
+  return summary + (rest.empty() ? "" : " ") + rest;
 }
 
 std::string how_to_read_the_dots(const Report& report) {

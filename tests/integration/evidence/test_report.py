@@ -55,6 +55,16 @@ def test_the_summary_gives_the_unexplained_cost_beside_the_cause(run, answer):
         r"The firewall takes .* Another ([\d.]+)% of the CPU time \(.*\) is a cost for which no", summary
     )
     assert float(told) / 100 == pytest.approx(answer("report")["account"]["unexplained"]["ratio"], abs=0.005)
+    assert "largest of" not in summary
+
+
+def test_the_summary_says_how_many_causes_there_are(run):
+    history = json.loads(subprocess.check_output([ROOT / "tools/demo-history"]))
+    for profile in history["epochs"][-1]["profiles"]:
+        profile["services"]["postgres"]["recvfrom"]["audit_filter_syscall"] = 2000
+    assert run("history", "import", "-", input=json.dumps(history)).returncode == 0
+    summary = " ".join(run("report").stdout.partition("What to do")[0].split())
+    assert re.search(r"The firewall takes .* It is the largest of 2 causes\.", summary)
 
 
 def test_the_page_stands_alone_and_outside_text_stays_text(run):
