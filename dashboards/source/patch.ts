@@ -169,7 +169,7 @@ const load = (range: string) => {
 };
 
 const latency = (range: string) =>
-  `sum(rate(mitigation_disk_operation_seconds_total{${host}}${range})) / ` +
+  `(sum(rate(mitigation_disk_operation_seconds_total{${host}}${range})) > 0) / ` +
   `(sum(rate(mitigation_disk_operations_total{${host}}${range})) > 0)`;
 
 const overlaid =

@@ -295,7 +295,7 @@ std::vector<Metric> load_metrics() {
      "Time that those reads and writes took, queueing included.",
      values::totals(values::disk_seconds)},
     {"mitigation_disk_latency_seconds", gauge, {"direction"},
-     "Mean time of one read or write, over about a minute. Absent if there was none.",
+     "Mean time of one read or write, over about a minute. Absent if the kernel counted no time.",
      values::disk_latency},
   };
 }

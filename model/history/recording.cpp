@@ -52,6 +52,7 @@ void record_disks(Interval& interval, const DiskLoad& before, const DiskLoad& af
   const auto operations = both_ways(&DiskFlow::operations);
   const auto seconds = both_ways(&DiskFlow::seconds);
   interval.set(Series::iops, operations);
+  // The kernel counts whole milliseconds. Leaving out the minutes that read zero would raise a longer mean.
   if (operations > 0 && seconds) interval.set(Series::disk_latency_ms, 1000 * *seconds / *operations);
 }
 
