@@ -67,6 +67,17 @@ TEST_CASE_METHOD(ChangedKernel, "more calls, bytes, connections or sleeping, and
   CHECK(causes.cheaper.empty());
 }
 
+TEST_CASE_METHOD(ChangedKernel, "far more sleeping is never named as a cause") {
+  const int seed = GENERATE(range(0, 20));
+  CAPTURE(seed);
+  Random random{seed};
+  for (const auto* function : {"_raw_spin_unlock_irqrestore", "try_to_wake_up"})
+    after.in("sendto", function) *= random.between(1.6, 5);
+  const auto causes = find(seed);
+  CHECK(causes.dearer.empty());
+  CHECK(causes.cheaper.empty());
+}
+
 TEST_CASE_METHOD(ChangedKernel, "a core function that leaps is a cause, and the reverse got cheaper") {
   after.in("sendto", "kmem_cache_free") = 5;
   const auto dearer = find().dearer;
