@@ -34,20 +34,16 @@ double weight_of_earlier(int& taken) {
 
 }  // namespace
 
-ThunkCalibration::ThunkCalibration(const model::ThunksInUse& thunks)
-    : thunks_{thunks},
-      bare_{call_tree_with({})},
-      with_returns_{call_tree_with({thunks.returns})},
-      with_all_{call_tree_with(thunks)},
-      sockets_{datagram_sockets()} {}
+ThunkCalibration::ThunkCalibration(const model::ThunksInUse& thunks) : thunks_{thunks}, sockets_{datagram_sockets()} {}
 
 void ThunkCalibration::time_replica() {
   const auto keep = [&](model::Thunk thunk, double loss) {
     losses_[thunk].push_back(loss);
     if (losses_[thunk].size() > most_losses_kept) losses_[thunk].pop_front();
   };
-  if (thunks_.returns != model::ReturnThunk::none) keep(model::Thunk::returns, loss_between(with_returns_, bare_));
-  if (thunks_.retpolines) keep(model::Thunk::retpoline, loss_between(with_all_, with_returns_));
+  const model::ThunksInUse returns{thunks_.returns};
+  if (returns.any()) keep(model::Thunk::returns, loss_between(trees_, returns, {}));
+  if (thunks_.retpolines) keep(model::Thunk::retpoline, loss_between(trees_, thunks_, returns));
 }
 
 base::Seconds ThunkCalibration::datagrams_in_a_turn() const {
@@ -75,11 +71,13 @@ void ThunkCalibration::sample_replica(OwnSamples& own) {
   const double weight = weight_of_earlier(replica_turns_);
   retpoline_.samples *= weight;
   retpoline_.in_thunk *= weight;
-  const auto run = [&] { timed(replica_passes_at_a_time, with_all_.run_all); };
+  trees_.move();
+  const auto tree = trees_.with(thunks_);
+  const auto run = [&] { timed(replica_passes_at_a_time, tree.run_all); };
   for (const auto& one : own.during(turn_length - datagrams_in_a_turn(), run)) {
     if (one.in_kernel || one.just_returned) continue;  // These are of the sampling's own calls.
     ++retpoline_.samples;
-    if (one.just_called_indirectly || with_all_.retpoline.contains(one.address)) ++retpoline_.in_thunk;
+    if (one.just_called_indirectly || tree.retpoline.contains(one.address)) ++retpoline_.in_thunk;
   }
 }
 

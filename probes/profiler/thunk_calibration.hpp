@@ -12,7 +12,7 @@ class ThunkCalibration {
   static constexpr base::Seconds turn_length{0.016};
   static constexpr int enough_turns = 50;
 
-  // Make it while the process can still open sockets. Throws where the replica cannot run.
+  // Make it while the process can still open files and sockets. Throws where the replica cannot run.
   explicit ThunkCalibration(const model::ThunksInUse& thunks);
 
   // Times the replica with and without each thunk, in about a millisecond. Dense sampling would disturb that.
@@ -30,9 +30,7 @@ class ThunkCalibration {
 
  private:
   model::ThunksInUse thunks_;
-  CallTree bare_;
-  CallTree with_returns_;
-  CallTree with_all_;
+  MovableTrees trees_;
   std::array<os::Descriptor, 2> sockets_;
   model::ByThunk<std::deque<double>> losses_;
   model::Tally datagrams_;

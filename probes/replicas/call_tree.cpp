@@ -97,17 +97,27 @@ asm(R"(
   .endif
 .endm
 
-.macro replica_tree tree, returns, retpolines
-  .text
-  .balign 64, 0xcc
-.L\tree\()_run:
+.macro replica_root tree, root
+  call .L\tree\()_\root
+.endm
+
+.macro replica_entry tree, name, roots:vararg
+.L\tree\()_\name:
   endbr64
   sub $136, %rsp
   mov %rsp, %rdi
   mov %rdi, (%rdi)
-  call .L\tree\()_1
+  .irp root, \roots
+    replica_root \tree, \root
+  .endr
   add $136, %rsp
   ret
+.endm
+
+.macro replica_tree tree, returns, retpolines
+  .text
+  .balign 64, 0xcc
+  replica_entry \tree, run, 1
 .L\tree\()_trap:
   ud2
   replica_function \tree, \returns, \retpolines, 1, 4
@@ -115,16 +125,7 @@ asm(R"(
   replica_function \tree, \returns, \retpolines, 3, 4
 
   .balign 16, 0xcc
-.L\tree\()_run_all:
-  endbr64
-  sub $136, %rsp
-  mov %rsp, %rdi
-  mov %rdi, (%rdi)
-  call .L\tree\()_1
-  call .L\tree\()_2
-  call .L\tree\()_3
-  add $136, %rsp
-  ret
+  replica_entry \tree, run_all, 1, 2, 3
 
   .balign 64, 0xcc
   .skip 32, 0xcc
@@ -191,5 +192,20 @@ void require_no_shadow_stack() {}
 CallTree call_tree_with(const model::ThunksInUse& /*thunks*/) { throw base::Unavailable{"thunks are for x86"}; }
 
 #endif
+
+// The bare tree comes first in the program, and the one with all thunks last.
+MovableTrees::MovableTrees()
+    : code_{reinterpret_cast<std::uintptr_t>(call_tree_with({}).run),
+            call_tree_with({model::ReturnThunk::safe_ret, true}).retpoline.end} {}
+
+CallTree MovableTrees::with(const model::ThunksInUse& thunks) const {
+  const auto moved = [&](void (*function)()) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): The function has a new address.
+    return reinterpret_cast<void (*)()>(code_.place_of(reinterpret_cast<std::uintptr_t>(function)));
+  };
+  const auto tree = call_tree_with(thunks);
+  return {
+      moved(tree.run), moved(tree.run_all), {code_.place_of(tree.retpoline.first), code_.place_of(tree.retpoline.end)}};
+}
 
 }  // namespace probes

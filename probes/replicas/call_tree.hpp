@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "model/mitigations/defences.hpp"
+#include "os/movable_code.hpp"
 
 // A stand-in for the kernel's code that can run in user mode: small functions that call one another, built once with
 // each kind of thunk.
@@ -28,6 +29,21 @@ struct CallTree {
 
 // Throws base::Unavailable off x86-64, and on a shadow stack.
 CallTree call_tree_with(const model::ThunksInUse& thunks);
+
+// Branch predictors go by address, so at any one address some branches collide by chance. That can halve a thunk's
+// loss for as long as the process lives. These trees can move, so that a mean over turns is a mean over addresses too.
+class MovableTrees {
+ public:
+  // Throws as `call_tree_with` does. Make it while the process can still open files.
+  MovableTrees();
+
+  void move() { code_.move(); }
+  // The tree is good until the next move.
+  [[nodiscard]] CallTree with(const model::ThunksInUse& thunks) const;
+
+ private:
+  os::MovableCode code_;
+};
 
 // Throws base::Unavailable on a shadow stack, which allows no return to another place than the call's.
 void require_no_shadow_stack();

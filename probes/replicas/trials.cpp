@@ -22,12 +22,13 @@ Seconds time_warm(const CallTree& tree) {
 }  // namespace
 
 // They take turns, so that noise meets both alike.
-double loss_between(const CallTree& with, const CallTree& without) {
+double loss_between(MovableTrees& trees, const model::ThunksInUse& with, const model::ThunksInUse& without) {
+  trees.move();
   std::vector<double> losses;
   losses.reserve(pairs_for_a_loss);
   for (int pair = 0; pair < pairs_for_a_loss; ++pair) {
-    const auto shorter = time_warm(without);
-    losses.push_back(std::max(1 - shorter / time_warm(with), 0.0));
+    const auto shorter = time_warm(trees.with(without));
+    losses.push_back(std::max(1 - shorter / time_warm(trees.with(with)), 0.0));
   }
   return base::median(std::move(losses));
 }
@@ -44,9 +45,10 @@ model::Estimate mean_loss(const std::vector<double>& losses) {
 
 model::ReplicaLosses time_all_thunks() {
   using enum model::ReturnThunk;
-  const auto loss_with = [](const model::ThunksInUse& thunks) {
+  MovableTrees trees;
+  const auto loss_with = [&](const model::ThunksInUse& thunks) {
     std::vector<double> losses(losses_for_a_forecast);
-    std::ranges::generate(losses, [&] { return loss_between(call_tree_with(thunks), call_tree_with({})); });
+    std::ranges::generate(losses, [&] { return loss_between(trees, thunks, {}); });
     return mean_loss(losses);
   };
   const auto by_jumps = loss_with({plain});

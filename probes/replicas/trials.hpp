@@ -5,8 +5,9 @@
 
 namespace probes {
 
-// The share of the first tree's time that the second does not take, from about half a millisecond of timing.
-double loss_between(const CallTree& with, const CallTree& without);
+// The share of the time with the first thunks that the second do not take, from about half a millisecond of timing at a
+// new address.
+double loss_between(MovableTrees& trees, const model::ThunksInUse& with, const model::ThunksInUse& without);
 
 // The mean of such losses, with two standard errors either way. There must be at least two.
 model::Estimate mean_loss(const std::vector<double>& losses);

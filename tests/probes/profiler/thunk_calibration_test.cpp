@@ -47,6 +47,24 @@ TEST_CASE("newer turns take the place of older ones") {
   CHECK(share_after(250, 20) == Approx(0.2).margin(0.001));
   CHECK(calibration.datagrams().count() == Approx(5000));
 }
+
+TEST_CASE("each timing runs the same replica at another address") {
+  using enum model::ReturnThunk;
+  const model::ThunksInUse thunks{GENERATE(none, plain, safe_ret), GENERATE(false, true)};
+  const auto bytes_of = [](const probes::CallTree& tree) {
+    return std::string_view{reinterpret_cast<const char*>(tree.run),
+                            tree.retpoline.end - reinterpret_cast<std::uintptr_t>(tree.run)};
+  };
+  probes::MovableTrees trees;
+  std::set<std::uint64_t> addresses;
+  for (int turn = 0; turn < 5; ++turn) {
+    probes::loss_between(trees, thunks, {});
+    addresses.insert(trees.with(thunks).retpoline.first);
+    CHECK((bytes_of(trees.with(thunks)) == bytes_of(probes::call_tree_with(thunks))));
+  }
+  // A sanitizer may put the code only into the gaps that it has just left.
+  CHECK(addresses.size() > 1);
+}
 #endif
 
 TEST_CASE("the replica's loss is the mean of its turns, with their standard error") {
