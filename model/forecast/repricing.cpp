@@ -33,8 +33,9 @@ Estimate added_to_code(const Charge& charge, const PricedHost& host, ReturnThunk
   if (charge.mechanism == base::name_of(Mechanism::retpoline) && losses.retpolines) {
     replayed = independent_product(as_added_time(*losses.retpolines), thunk_fit.retpolines_in_any_work);
   } else if (charge.mechanism == base::name_of(Mechanism::return_thunk) && losses.returns.contains(kind)) {
-    const auto to_datagrams = as_added_time(losses.returns.at(kind)) * thunk_fit.datagrams_under(kind).value;
-    replayed = independent_product(to_datagrams, thunk_fit.returns_in_any_work);
+    const auto& [value, low, high] = losses.returns.at(kind);
+    const auto added = [&](double loss) { return thunk_fit.added_to_datagrams(kind, loss); };
+    replayed = independent_product({added(value), added(low), added(high)}, thunk_fit.returns_in_any_work);
   }
   if (!replayed) return published;
   return {(published.value + replayed->value) / 2, std::min(published.low, replayed->low),

@@ -12,22 +12,26 @@ double levelled_off(double loss, double ceiling) {
 
 }  // namespace
 
-const ThunkFit thunk_fit{.safe_ret = {0.46, 0.23, 1.1},
-                         .plain = {0.29, 0.13, 0.67},
-                         .its = {0.2, 0.068, 0.53},
-                         .ceiling = 0.85,
-                         .retpolines = {1, 0.44, 2.4},
-                         .returns_in_any_work = {0.77, 0.013, 2},
-                         .retpolines_in_any_work = {0.19, 0.013, 0.92}};
+const ThunkFit thunk_fit{.safe_ret = {1.2, 0.67, 2.6},
+                         .plain = {0.15, 0.066, 0.36},
+                         .its = {0.09, 0.033, 0.27},
+                         .elasticity = 0.48,
+                         .ceiling = 0.91,
+                         .retpolines = {1.1, 0.45, 3.2},
+                         .returns_in_any_work = {0.82, 0.013, 2.2},
+                         .retpolines_in_any_work = {0.24, 0.013, 1.6}};
 
 const Estimate& ThunkFit::datagrams_under(ReturnThunk kind) const {
   if (kind == ReturnThunk::safe_ret) return safe_ret;
   return kind == ReturnThunk::its ? its : plain;
 }
 
+double ThunkFit::added_to_datagrams(ReturnThunk kind, double replica_loss) const {
+  return datagrams_under(kind).value * std::pow(as_added_time(replica_loss), elasticity);
+}
+
 double ThunkFit::loss_to_returns(ReturnThunk kind, double replica_loss, double marks) const {
-  const double of_datagrams = as_share(as_added_time(replica_loss) * datagrams_under(kind).value);
-  return levelled_off(of_datagrams * marks, ceiling * replica_loss);
+  return levelled_off(as_share(added_to_datagrams(kind, replica_loss)) * marks, ceiling * replica_loss);
 }
 
 double ThunkFit::loss_to_retpolines(double replica_loss, double marks) const {

@@ -1,6 +1,8 @@
 // Fits the constants of model/prices/thunk_fit.cpp to the true losses in the given files.
 //   fit_thunks RESULTS...
 // It prints each constant's name, the fitted value and the value in the code, with tabs between them.
+// Then it says for each file how many estimates are within a quarter of the truth, or 1.5 points.
+#include <filesystem>
 #include <fstream>
 #include <functional>
 #include <iomanip>
@@ -65,19 +67,29 @@ void read_into(Results& results, const std::string& path) {
   }
 }
 
-// Cauchy's loss, in units of a quarter of the truth or 1.5 points. One odd workload then moves the fit little.
+// In units of a quarter of the truth, or of 1.5 points.
+double error_of(const Result& one, const ThunkFit& fit) {
+  return std::abs(one.estimate(fit) - one.true_loss) / std::max(one.true_loss / 4, 0.015);
+}
+
+std::string close_ones(const Results& results, const ThunkFit& fit) {
+  const auto close = std::ranges::count_if(results, [&](const Result& one) { return error_of(one, fit) <= 1; });
+  return std::to_string(close) + " of " + std::to_string(results.size());
+}
+
+// By Cauchy's loss, so that one odd workload moves the fit little.
 double misfit(const Results& results, const ThunkFit& fit) {
   double sum = 0;
-  for (const auto& one : results)
-    sum += std::log1p(std::pow((one.estimate(fit) - one.true_loss) / std::max(one.true_loss / 4, 0.015), 2));
+  for (const auto& one : results) sum += std::log1p(std::pow(error_of(one, fit), 2));
   return sum;
 }
 
 // Coordinate descent, in steps of a hundredth. It does not start from the values in the code.
 ThunkFit best_fit(const Results& results) {
-  constexpr int sweeps = 12;
+  constexpr int sweeps = 40;
   ThunkFit fit;
   const std::map<std::string, std::pair<double*, int>> hundredths_to_try{{"ceiling", {&fit.ceiling, 100}},
+                                                                         {"elasticity", {&fit.elasticity, 150}},
                                                                          {"its", {&fit.its.value, 200}},
                                                                          {"plain", {&fit.plain.value, 200}},
                                                                          {"retpolines", {&fit.retpolines.value, 200}},
@@ -121,7 +133,7 @@ void add_intervals(ThunkFit& fit, const Results& results) {
   add(fit.retpolines, ReturnThunk::none);
 
   const auto by_datagrams = [&](const Result& one) {
-    return one.has_only(one.returns) ? as_added_time(one.replica_returns) * fit.datagrams_under(one.returns).value : 0;
+    return one.has_only(one.returns) ? fit.added_to_datagrams(one.returns, one.replica_returns) : 0;
   };
   const auto by_replica = [](const Result& one) {
     return one.has_only(ReturnThunk::none) ? as_added_time(one.replica_retpolines) : 0;
@@ -139,7 +151,8 @@ std::ostream& operator<<(std::ostream& out, const Estimate& estimate) {
 
 int main(int argc, char** argv) try {
   Results results;
-  for (const auto& path : std::vector<std::string>{argv + 1, argv + argc}) read_into(results, path);
+  const std::vector<std::string> paths{argv + 1, argv + argc};
+  for (const auto& path : paths) read_into(results, path);
   auto fit = best_fit(results);
   add_intervals(fit, results);
   const auto print = [&](const char* name, auto ThunkFit::*constant) {
@@ -148,10 +161,17 @@ int main(int argc, char** argv) try {
   print("safe_ret", &ThunkFit::safe_ret);
   print("plain", &ThunkFit::plain);
   print("its", &ThunkFit::its);
+  print("elasticity", &ThunkFit::elasticity);
   print("ceiling", &ThunkFit::ceiling);
   print("retpolines", &ThunkFit::retpolines);
   print("returns_in_any_work", &ThunkFit::returns_in_any_work);
   print("retpolines_in_any_work", &ThunkFit::retpolines_in_any_work);
+  for (const auto& path : paths) {
+    Results of_cpu;
+    read_into(of_cpu, path);
+    std::cout << "Close on " << std::filesystem::path{path}.stem().string() << '\t' << close_ones(of_cpu, fit) << '\t'
+              << close_ones(of_cpu, model::thunk_fit) << '\n';
+  }
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -10,12 +10,14 @@ import user_mode_linux
 from table import Table, interval, percent
 
 # These set no constant. Whoever tunes the model on them must move them to the next list, and write new ones.
-HELD_OUT = ["unix_connect_and_close", "pipe_create_and_close", "chmod_and_touch", "sendfile_to_tcp", "udp_jumbo"]
-HELD_OUT += ["unix_record"]
+HELD_OUT = ["hard_link_and_remove", "punch_hole_and_refill", "copy_between_files", "tcp_page_for_request"]
+HELD_OUT += ["udp_peek_and_read", "shared_memory_file"]
 TUNED = ["tcp_round_trip", "tcp_stream", "tcp_connect_and_close", "udp_datagram", "unix_pages", "pipe_bytes", "read_8k"]
 TUNED += ["write_4k", "open_and_close", "read_and_checksum", "create_and_remove", "stat_deep_path", "poll_sockets"]
 TUNED += ["allocate_pages", "splice_from_file", "make_and_remove_folder", "rename_file", "list_folder"]
 TUNED += ["fill_and_truncate", "udp_query_from_new_port", "tcp_pipeline", "link_follow_and_remove"]
+TUNED += ["unix_connect_and_close", "pipe_create_and_close", "chmod_and_touch", "sendfile_to_tcp", "udp_jumbo"]
+TUNED += ["unix_record"]
 SAFE_RET = ["spec_rstack_overflow", "Mitigation: Safe RET"]
 RETPOLINES = ["spectre_v2", "Mitigation: Retpolines"]
 # The return thunk, and the kernel's lines that the product is given.

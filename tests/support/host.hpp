@@ -55,12 +55,13 @@ inline model::Profile profile_of(const std::map<std::string, model::Tally>& serv
   return profile;
 }
 
-// A fifth of the datagrams' samples is then at returns, and the replica's loss makes theirs 50%.
+// The replica loses what it does on a Zen 3. Kernel code with a tenth of its samples at returns then loses 25%.
 inline void add_thunk_calibration(model::Profile& profile) {
+  constexpr double replica_loss = 0.75;
+  const double loss = model::as_share(model::thunk_fit.added_to_datagrams(model::ReturnThunk::safe_ret, replica_loss));
   profile.has_symbols = true;
-  profile.datagrams = {.places = {0, 0, 0, 0, 2000}, .in_thunks = {{400, 0}}};
-  profile.thunk_trials[model::Thunk::returns].loss =
-      model::Estimate::exactly(1 / (1 + model::thunk_fit.safe_ret.value));
+  profile.datagrams = {.places = {0, 0, 0, 0, 2000}, .in_thunks = {{2000 * 0.1 * loss / 0.25, 0}}};
+  profile.thunk_trials[model::Thunk::returns].loss = model::Estimate::exactly(replica_loss);
 }
 
 struct PretendHost {

@@ -1,6 +1,7 @@
 // Built into User-Mode Linux. It does the kernel's own work from a kernel thread, so that ptrace plays no part.
 // Each line on descriptor 3 names a workload and a count, and is answered on descriptor 4 with the nanoseconds taken.
 #include <linux/crc32.h>
+#include <linux/falloc.h>
 #include <linux/file.h>
 #include <linux/in.h>
 #include <linux/kthread.h>
@@ -273,6 +274,45 @@ static void sendfile_to_tcp(void) {
 static void udp_jumbo(void) { pass(udp[0], udp[1], 8900); }
 static void unix_record(void) { pass(unix_records[0], unix_records[1], 1200); }
 
+static void hard_link_and_remove(void) {
+  struct inode* root = d_inode(tmpfs->mnt_root);
+  struct dentry* entry;
+  inode_lock(root);
+  entry = must_have(lookup_one_len("second", tmpfs->mnt_root, 6));
+  must(vfs_link(cached->f_path.dentry, &init_user_ns, root, entry, NULL));
+  must(vfs_unlink(&init_user_ns, root, entry, NULL));
+  dput(entry);
+  inode_unlock(root);
+}
+
+static void punch_hole_and_refill(void) {
+  loff_t at = 10 * page_bytes;
+  must(vfs_fallocate(cached, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, at, page_bytes));
+  must(kernel_write(cached, buffer, page_bytes, &at));
+}
+
+static void copy_between_files(void) { must(vfs_copy_file_range(cached, 0, scratch, 0, 4 * page_bytes, 0)); }
+
+static void tcp_page_for_request(void) {
+  pass(tcp[1], tcp[0], 120);
+  pass(tcp[0], tcp[1], 2 * page_bytes);
+}
+
+static void udp_peek_and_read(void) {
+  struct kvec data = {buffer, 1400};
+  struct msghdr sent = {}, peeked = {}, received = {};
+  must(kernel_sendmsg(udp[0], &sent, &data, 1, data.iov_len));
+  must(kernel_recvmsg(udp[1], &peeked, &data, 1, 16, MSG_PEEK));
+  must(kernel_recvmsg(udp[1], &received, &data, 1, data.iov_len, 0));
+}
+
+static void shared_memory_file(void) {
+  struct file* file = must_have(shmem_file_setup("shared", 0, VM_NORESERVE));
+  loff_t at = 0;
+  must(kernel_write(file, buffer, 2 * page_bytes, &at));
+  __fput_sync(file);
+}
+
 #define WORKLOAD(name) \
   { #name, name }
 static const struct {
@@ -306,7 +346,13 @@ static const struct {
                  WORKLOAD(chmod_and_touch),
                  WORKLOAD(sendfile_to_tcp),
                  WORKLOAD(udp_jumbo),
-                 WORKLOAD(unix_record)};
+                 WORKLOAD(unix_record),
+                 WORKLOAD(hard_link_and_remove),
+                 WORKLOAD(punch_hole_and_refill),
+                 WORKLOAD(copy_between_files),
+                 WORKLOAD(tcp_page_for_request),
+                 WORKLOAD(udp_peek_and_read),
+                 WORKLOAD(shared_memory_file)};
 
 static void set_up_files(void) {
   struct inode* root = d_inode(tmpfs->mnt_root);

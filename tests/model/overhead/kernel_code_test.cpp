@@ -42,9 +42,8 @@ TEST_CASE_METHOD(SafeRetHost, "kernel code is slowed by how often it returns, on
 TEST_CASE_METHOD(SafeRetHost, "each service pays for its own returns") {
   runs({{"proxy", returning_tally(50000, 0.25)}, {"backup", returning_tally(50000, 0.02)}});
   const auto services = overhead().services;
-  CHECK(services.at(0).own.kernel_code_slow_down->value ==
-        Approx(model::thunk_fit.ceiling * profile->thunk_trials[model::Thunk::returns].loss.value).margin(0.12));
-  CHECK(services.at(0).own.kernel_code_slow_down->value > 0.48);
+  // In proportion to its marks it would be 62.5%, but the loss levels off below the replica's 75%.
+  CHECK(services.at(0).own.kernel_code_slow_down->value == Approx(0.55).margin(0.02));
   CHECK(services.at(1).own.kernel_code_slow_down->value == Approx(0.05).margin(0.005));
 }
 
@@ -58,6 +57,15 @@ TEST_CASE_METHOD(SafeRetHost, "more marks always cost more, and never more than 
     CHECK(slowed.high < 0.95);
     last = slowed.value;
   }
+}
+
+TEST_CASE("real code's loss differs less between two CPUs than the replica's does") {
+  const auto added = [](double loss) {
+    return model::thunk_fit.added_to_datagrams(model::ReturnThunk::safe_ret, loss);
+  };
+  CHECK(added(0) == 0);
+  // The thunk adds 3 and 6 times the replica's own time, as on a Zen 3 and a Zen 5.
+  CHECK(added(6.0 / 7) / added(3.0 / 4) == Approx(1.4).margin(0.2));
 }
 
 TEST_CASE_METHOD(SafeRetHost, "retpolines are priced by their marks, unless most of those could not be seen") {
