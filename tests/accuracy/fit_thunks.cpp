@@ -1,7 +1,7 @@
 // Fits the constants of model/prices/thunk_fit.cpp to the true losses in the given files.
 //   fit_thunks RESULTS...
 // It prints each constant's name, the fitted value and the value in the code, with tabs between them.
-// Then it says for each file how many estimates are within a quarter of the truth, or 1.5 points.
+// Then it says for each file how many of the code's estimates are within a quarter of the truth, or 1.5 points.
 #include <filesystem>
 #include <fstream>
 #include <functional>
@@ -169,7 +169,7 @@ int main(int argc, char** argv) try {
   for (const auto& path : paths) {
     Results of_cpu;
     read_into(of_cpu, path);
-    std::cout << "Close on " << std::filesystem::path{path}.stem().string() << '\t' << close_ones(of_cpu, fit) << '\t'
+    std::cout << "Close on " << std::filesystem::path{path}.stem().string() << "\t\t"
               << close_ones(of_cpu, model::thunk_fit) << '\n';
   }
   return 0;

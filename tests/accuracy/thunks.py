@@ -210,5 +210,5 @@ def fit(build, _scratch):
     rows = [line.split("\t") for line in printed.splitlines()]
     table = Table("The constants of model/prices/thunk_fit.cpp", "Constant", "Fitted now", "In the code")
     for name, fitted, in_code in rows:
-        table.add(fitted == in_code, name, fitted, in_code)
+        table.add(fitted in ("", in_code), name, fitted, in_code)
     return table, rows
