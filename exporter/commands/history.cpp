@@ -117,8 +117,9 @@ void import_history(const Settings& settings) {
   if (present.empty()) {
     store.replace(history);
   } else {
-    spdlog::info("to undo this import, stop the exporter and copy {} over history.db in the same folder",
-                 base::to_printable(replace_keeping_a_copy(store, folder, history).string()));
+    spdlog::info(
+        "to undo this import, stop the exporter, move history.db and its journal aside, and rename {} to history.db",
+        base::to_printable(replace_keeping_a_copy(store, folder, history).string()));
   }
   give_files_to_owner_of(folder);
   spdlog::info("the history in {} now has {} epochs", place, history.size());

@@ -25,6 +25,13 @@ std::optional<std::filesystem::path> users_state_folder() {
   return std::nullopt;
 }
 
+void give_to_owner_of(const std::filesystem::path& folder, const std::string& file) {
+  struct stat owner {};
+  if (::geteuid() != 0 || ::stat(folder.c_str(), &owner) != 0) return;
+  if (::lchown(file.c_str(), owner.st_uid, owner.st_gid) != 0 && errno != ENOENT)
+    os::checked(-1, "cannot hand over " + file);
+}
+
 }  // namespace
 
 std::filesystem::path folder_to_record_in(const std::optional<std::filesystem::path>& chosen) {
@@ -70,18 +77,15 @@ std::filesystem::path keep_before_import(const std::filesystem::path& folder) {
   const auto bytes = os::read_file(file, std::filesystem::file_size(file));
   for (int number = 1;; ++number) {
     auto path = folder / ("before-import-" + std::to_string(number) + ".db");
-    if (os::create_file(path, bytes)) return path;
+    if (!os::create_file(path, bytes)) continue;
+    give_to_owner_of(folder, path);
+    return path;
   }
 }
 
 void give_files_to_owner_of(const std::filesystem::path& folder) {
-  struct stat owner {};
-  if (::geteuid() != 0 || ::stat(folder.c_str(), &owner) != 0) return;
   const auto file = history_file_in(folder).string();
-  for (const auto& name : {file, file + "-journal"}) {
-    if (::lchown(name.c_str(), owner.st_uid, owner.st_gid) != 0 && errno != ENOENT)
-      os::checked(-1, "cannot hand over " + name);
-  }
+  for (const auto& name : {file, file + "-journal"}) give_to_owner_of(folder, name);
 }
 
 }  // namespace exporter

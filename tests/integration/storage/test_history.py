@@ -1,9 +1,11 @@
 """Epochs as the exporter finds them, and the history through restarts, export and import."""
 import json
+import os
 import shutil
 import signal
 import socket
 import sqlite3
+import subprocess
 from contextlib import closing
 from itertools import pairwise
 
@@ -302,10 +304,14 @@ def test_an_import_says_what_it_did_and_can_be_undone(run, answer, state, tmp_pa
     # Root may import into a folder whose owner has left a link there.
     (state / "before-import-1.db").symlink_to(tmp_path / "elsewhere")
     strangers = to_export(simulate(step=7200), 7200, json.loads((FORMATS / "history-1.json").read_text())["columns"])
-    assert f"copy {state}/before-import-2.db over history.db" in run("history", "import", "-", input=strangers).stderr
+    if os.geteuid() == 0:
+        os.chown(state, 65534, 65534)
+    assert f"rename {state}/before-import-2.db to history.db" in run("history", "import", "-", input=strangers).stderr
     assert run("history", "export").stdout != own.read_text() and answer("report")["host"] is None
 
-    shutil.copyfile(state / "before-import-2.db", state / "history.db")
+    (undo,) = [line for line in (ROOT / "docs/history.md").read_text().splitlines() if "before-import" in line]
+    subprocess.run(undo, shell=True, cwd=state, check=True)
+    assert (state / "history.db").stat().st_uid == state.stat().st_uid and (state / "undone/history.db").exists()
     assert answer("report")["host"] == host
     assert run("history", "export").stdout == own.read_text() and not (tmp_path / "elsewhere").exists()
 
