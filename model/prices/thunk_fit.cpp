@@ -27,7 +27,11 @@ const Estimate& ThunkFit::datagrams_under(ReturnThunk kind) const {
 }
 
 double ThunkFit::added_to_datagrams(ReturnThunk kind, double replica_loss) const {
-  return datagrams_under(kind).value * std::pow(as_added_time(replica_loss), elasticity);
+  // The results hold no smaller time than this. Below it, a root would make a thunk that is nearly free look dear.
+  constexpr double least_fitted = 0.25;
+  const double added = as_added_time(replica_loss);
+  const double fitted = std::max(added, least_fitted);
+  return datagrams_under(kind).value * std::pow(fitted, elasticity) * added / fitted;
 }
 
 double ThunkFit::loss_to_returns(ReturnThunk kind, double replica_loss, double marks) const {

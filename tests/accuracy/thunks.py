@@ -16,6 +16,7 @@ TUNED = ["tcp_round_trip", "tcp_stream", "tcp_connect_and_close", "udp_datagram"
 TUNED += ["write_4k", "open_and_close", "read_and_checksum", "create_and_remove", "stat_deep_path", "poll_sockets"]
 TUNED += ["allocate_pages", "splice_from_file", "make_and_remove_folder", "rename_file", "list_folder"]
 TUNED += ["fill_and_truncate", "udp_query_from_new_port", "tcp_pipeline", "link_follow_and_remove"]
+# These six shaped the model and set no constant, as the kept results are without them.
 TUNED += ["unix_connect_and_close", "pipe_create_and_close", "chmod_and_touch", "sendfile_to_tcp", "udp_jumbo"]
 TUNED += ["unix_record"]
 SAFE_RET = ["spec_rstack_overflow", "Mitigation: Safe RET"]

@@ -68,6 +68,12 @@ TEST_CASE("real code's loss differs less between two CPUs than the replica's doe
   CHECK(added(6.0 / 7) / added(3.0 / 4) == Approx(1.4).margin(0.2));
 }
 
+TEST_CASE("a jump to a return never costs real code more than it costs the replica, however little that is") {
+  const auto kind = GENERATE(model::ReturnThunk::plain, model::ReturnThunk::its);
+  const double loss = GENERATE(0.001, 0.01, 0.05, 0.2, 0.5);
+  CHECK(model::thunk_fit.added_to_datagrams(kind, loss) < model::as_added_time(loss));
+}
+
 TEST_CASE_METHOD(SafeRetHost, "retpolines are priced by their marks, unless most of those could not be seen") {
   lines = {{"spectre_v2", "Mitigation: Retpolines"}};
   auto tally = database_tally(1000000);
