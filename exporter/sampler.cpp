@@ -23,6 +23,15 @@ std::unique_ptr<os::Helper> drop_privileges_and_fork_partner(const Settings& set
   return partner;
 }
 
+// Root may be able to read the program's file only until it gives up its capabilities, so this comes before.
+std::shared_ptr<probes::MovableTrees> replica_for(const model::ThunksInUse& thunks) {
+  std::shared_ptr<probes::MovableTrees> replica;
+  if (!thunks.any()) return replica;
+  const auto outcome = base::attempt([&] { replica = std::make_shared<probes::MovableTrees>(); });
+  if (!replica) spdlog::warn("thunks cannot be timed on this CPU, so they keep published prices: {}", outcome.cause);
+  return replica;
+}
+
 // Only a forecast has a use for the replicas of thunks that are not on, and the status page shows one.
 model::Tracker::Settings tracking_with_replicas(const Settings& settings) {
   auto tracking = settings.tracking;
@@ -74,8 +83,8 @@ std::unique_ptr<probes::Profiler> fork_profiler(const Settings& settings, const 
     chosen.read_every = std::clamp(chosen.read_every / times, looking_pace.profiler.read_every, chosen.read_every);
   }
   chosen.thunks = state_of_host(settings).defences.value_or(model::Defences{}).thunks;
-  return std::make_unique<probes::Profiler>(chosen, settings.collection.procfs, settings.collection.sysfs,
-                                            settings.collection.container_logs);
+  return std::make_unique<probes::Profiler>(chosen, replica_for(chosen.thunks), settings.collection.procfs,
+                                            settings.collection.sysfs, settings.collection.container_logs);
 }
 
 Sampler::Sampler(const Settings& settings, const SamplingPlan& plan, std::unique_ptr<probes::Profiler> profiler,

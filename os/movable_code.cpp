@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <stdexcept>
 
-#include "base/errors.hpp"
 #include "os/checked.hpp"
 #include "os/descriptor.hpp"
 #include "os/mapping.hpp"
@@ -39,7 +39,7 @@ std::span<char> map_again(std::uintptr_t first, std::uintptr_t end) {
   std::string stored(end - first, '\0');
   checked(::pread(file.get(), stored.data(), stored.size(), offset), "cannot read the program's file");
   if (std::memcmp(stored.data(), reinterpret_cast<const void*>(first), stored.size()) != 0)
-    throw base::Unavailable{"/proc/self/exe is not this program"};
+    throw std::runtime_error{"/proc/self/exe is not this program"};
 
   const auto before = first % page_size();
   const auto size = before + stored.size();

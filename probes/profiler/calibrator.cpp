@@ -6,9 +6,10 @@
 
 namespace probes {
 
-Calibrator::Calibrator(const model::ThunksInUse& thunks, bool with_indirect_calls, KernelAddresses addresses)
+Calibrator::Calibrator(const model::ThunksInUse& thunks, std::shared_ptr<MovableTrees> replica,
+                       bool with_indirect_calls, KernelAddresses addresses)
     : with_indirect_calls_{with_indirect_calls}, addresses_{std::move(addresses)} {
-  if (thunks.any()) std::ignore = base::attempt([&] { calibration_.emplace(thunks); });
+  if (thunks.any() && replica) calibration_.emplace(thunks, std::move(replica));
 }
 
 void Calibrator::start(const ProfilerSettings& settings) {

@@ -7,11 +7,12 @@
 
 namespace probes {
 
-// Keeps the thunks' prices up to date. Where the replica cannot run, a thunk keeps the price that it has without the
+// Keeps the thunks' prices up to date. Without a replica, a thunk keeps the price that it has without the
 // profiler, and the result names that source.
 class Calibrator {
  public:
-  Calibrator(const model::ThunksInUse& thunks, bool with_indirect_calls, KernelAddresses addresses);
+  Calibrator(const model::ThunksInUse& thunks, std::shared_ptr<MovableTrees> replica, bool with_indirect_calls,
+             KernelAddresses addresses);
 
   void start(const ProfilerSettings& settings);
   void take_turn(base::Instant now);

@@ -103,9 +103,12 @@ class SymbolRefresh {
 
 }  // namespace
 
-PrivilegedSide::PrivilegedSide(const ProfilerSettings& settings, std::vector<int> own_cpus,
-                               std::filesystem::path symbols_file)
-    : settings_{settings}, own_cpus_{std::move(own_cpus)}, symbols_file_{std::move(symbols_file)} {}
+PrivilegedSide::PrivilegedSide(const ProfilerSettings& settings, std::shared_ptr<MovableTrees> replica,
+                               std::vector<int> own_cpus, std::filesystem::path symbols_file)
+    : settings_{settings},
+      replica_{std::move(replica)},
+      own_cpus_{std::move(own_cpus)},
+      symbols_file_{std::move(symbols_file)} {}
 
 int PrivilegedSide::keep_only_profiling_privilege() {
   ::prctl(PR_SET_DUMPABLE, 0);
@@ -139,7 +142,7 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     const bool sees_indirect_calls = thunks.retpolines && can_see_indirect_calls();
     // The filter's cost would be a large part of a null call. The thunks' turns all come after it, to be alike.
     calibration = calibrate(std::move(addresses), sees_indirect_calls);
-    calibrator.emplace(thunks, sees_indirect_calls, calibration.addresses);
+    calibrator.emplace(thunks, replica_, sees_indirect_calls, calibration.addresses);
     confine();
     calibrator->start(settings_);
     startup = {.has_symbols = thunks.any(),

@@ -48,13 +48,14 @@ std::vector<int> unreserved(const std::filesystem::path& sysfs, const std::set<i
 
 }  // namespace
 
-Profiler::Profiler(const ProfilerSettings& settings, const std::filesystem::path& procfs, std::filesystem::path sysfs,
+Profiler::Profiler(const ProfilerSettings& settings, std::shared_ptr<MovableTrees> replica,
+                   const std::filesystem::path& procfs, std::filesystem::path sysfs,
                    std::filesystem::path container_logs)
     : settings_{settings}, sysfs_{std::move(sysfs)}, services_{os::Processes{procfs, std::move(container_logs)}} {
   profile_.outcome = base::attempt([&] {
     read_online_list(online_file_);
     settings_.has_reserved_cpus = !reserved_cpus(sysfs_).empty();
-    PrivilegedSide side{settings_, unreserved(sysfs_, os::allowed_cpus()), procfs / "kallsyms"};
+    PrivilegedSide side{settings_, std::move(replica), unreserved(sysfs_, os::allowed_cpus()), procfs / "kallsyms"};
     helper_.emplace(
         "mitigation_prof", [&](const os::Channel& exporter) { side.run(exporter); },
         [&] { return side.keep_only_profiling_privilege(); });

@@ -14,12 +14,15 @@
 
 namespace probes {
 
+class MovableTrees;
+
 // The exporter's side of the profiler: it chooses the CPUs, fetches the tallies and adds them up by service.
 class Profiler {
  public:
   // Forks the profiler's process, so make it before any thread and before giving up capabilities.
-  Profiler(const ProfilerSettings& settings, const std::filesystem::path& procfs, std::filesystem::path sysfs,
-           std::filesystem::path container_logs);
+  // Without a replica, thunks keep their published prices.
+  Profiler(const ProfilerSettings& settings, std::shared_ptr<MovableTrees> replica, const std::filesystem::path& procfs,
+           std::filesystem::path sysfs, std::filesystem::path container_logs);
 
   struct Scope {
     const os::Helper* other_helper = nullptr;  // left out of every tally, as we are

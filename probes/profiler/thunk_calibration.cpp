@@ -34,7 +34,8 @@ double weight_of_earlier(int& taken) {
 
 }  // namespace
 
-ThunkCalibration::ThunkCalibration(const model::ThunksInUse& thunks) : thunks_{thunks}, sockets_{datagram_sockets()} {}
+ThunkCalibration::ThunkCalibration(const model::ThunksInUse& thunks, std::shared_ptr<MovableTrees> replica)
+    : thunks_{thunks}, trees_{std::move(replica)}, sockets_{datagram_sockets()} {}
 
 void ThunkCalibration::time_replica() {
   const auto keep = [&](model::Thunk thunk, double loss) {
@@ -42,8 +43,8 @@ void ThunkCalibration::time_replica() {
     if (losses_[thunk].size() > most_losses_kept) losses_[thunk].pop_front();
   };
   const model::ThunksInUse returns{thunks_.returns};
-  if (returns.any()) keep(model::Thunk::returns, loss_between(trees_, returns, {}));
-  if (thunks_.retpolines) keep(model::Thunk::retpoline, loss_between(trees_, thunks_, returns));
+  if (returns.any()) keep(model::Thunk::returns, loss_between(*trees_, returns, {}));
+  if (thunks_.retpolines) keep(model::Thunk::retpoline, loss_between(*trees_, thunks_, returns));
 }
 
 base::Seconds ThunkCalibration::datagrams_in_a_turn() const {
@@ -71,8 +72,8 @@ void ThunkCalibration::sample_replica(OwnSamples& own) {
   const double weight = weight_of_earlier(replica_turns_);
   retpoline_.samples *= weight;
   retpoline_.in_thunk *= weight;
-  trees_.move();
-  const auto tree = trees_.with(thunks_);
+  trees_->move();
+  const auto tree = trees_->with(thunks_);
   const auto run = [&] { timed(replica_passes_at_a_time, tree.run_all); };
   for (const auto& one : own.during(turn_length - datagrams_in_a_turn(), run)) {
     if (one.in_kernel || one.just_returned) continue;  // These are of the sampling's own calls.

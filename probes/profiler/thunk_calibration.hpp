@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
 #include "probes/profiler/kernel_addresses.hpp"
 
@@ -12,8 +13,8 @@ class ThunkCalibration {
   static constexpr base::Seconds turn_length{0.016};
   static constexpr int enough_turns = 50;
 
-  // Make it while the process can still open files and sockets. Throws where the replica cannot run.
-  explicit ThunkCalibration(const model::ThunksInUse& thunks);
+  // Make it while the process can still open sockets.
+  ThunkCalibration(const model::ThunksInUse& thunks, std::shared_ptr<MovableTrees> replica);
 
   // Times the replica with and without each thunk, in about a millisecond. Dense sampling would disturb that.
   void time_replica();
@@ -30,7 +31,7 @@ class ThunkCalibration {
 
  private:
   model::ThunksInUse thunks_;
-  MovableTrees trees_;
+  std::shared_ptr<MovableTrees> trees_;
   std::array<os::Descriptor, 2> sockets_;
   model::ByThunk<std::deque<double>> losses_;
   model::Tally datagrams_;

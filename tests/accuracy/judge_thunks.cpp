@@ -67,7 +67,7 @@ void serve(const std::vector<std::string>& arguments) {
   for (std::size_t index = 2; index < arguments.size(); index += 2)
     host.lines[arguments[index]] = arguments.at(index + 1);
   const auto thunks = host.watch().defences.value().thunks;
-  probes::ThunkCalibration calibration{thunks};
+  probes::ThunkCalibration calibration{thunks, std::make_shared<probes::MovableTrees>()};
 
   std::map<std::string, model::Tally> tallies;
   std::optional<probes::SampleStream> stream;

@@ -234,6 +234,22 @@ def test_thunks_are_priced_on_this_host_where_the_symbols_can_be_read(binary, wi
 
 
 @pytest.mark.usefixtures("privilege", "kernel_load")
+def test_root_prices_thunks_with_a_program_that_only_its_owner_may_read(binary, with_safe_ret, tmp_path):
+    private = shutil.copy(binary, tmp_path / "private")
+    os.chown(private, 65534, 65534)
+    os.chmod(private, 0o700)
+    found = json.loads(subprocess.check_output([private, *with_safe_ret, "--format=json"], env=ENVIRONMENT))
+    assert "this_host" in [term["evidence"] for term in found["overhead"]["terms"] if term["part"] == "kernel_code"]
+
+
+@pytest.mark.usefixtures("privilege")
+def test_a_replica_that_cannot_be_mapped_is_named_as_the_cause(binary, with_safe_ret):
+    command = ["/lib64/ld-linux-x86-64.so.2", binary, *with_safe_ret, "--duration=1s"]
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True)
+    assert "keep published prices: /proc/self/exe is not this program" in done.stderr
+
+
+@pytest.mark.usefixtures("privilege", "kernel_load")
 def test_the_sum_is_printed_when_asked_for(run, with_safe_ret):
     text = run(*with_safe_ret, "--explain").stdout
     assert re.search(r"% = +[\d.]+ s of kernel code x [\d.]+%\n +return_thunk \(Safe RET\), against SRSO", text)

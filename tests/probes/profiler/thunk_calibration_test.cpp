@@ -36,7 +36,7 @@ TEST_CASE("a host with reserved CPUs is not sampled densely again") {
 
 #if defined(__x86_64__)
 TEST_CASE("newer turns take the place of older ones") {
-  probes::ThunkCalibration calibration{{model::ReturnThunk::plain}};
+  probes::ThunkCalibration calibration{{model::ReturnThunk::plain}, std::make_shared<probes::MovableTrees>()};
   const auto share_after = [&](int turns_taken, double marks) {
     for (; turns_taken > 0; --turns_taken)
       calibration.add_datagrams({.places = {0, 0, 0, 0, 100}, .in_thunks = {{marks, 0}}});
