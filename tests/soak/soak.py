@@ -7,6 +7,7 @@ import random
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -74,8 +75,8 @@ def usage_when_calm(watched):
     while ailing := troubles():
         assert time.monotonic() < deadline, f"{ailing} did not recover"
         time.sleep(0.5)
-    readings = [time.sleep(0.3) or watched.usage() for _ in range(7)]
-    return [min(column) for column in zip(*readings)]  # a sample has some files open for a moment
+    memory, threads, files = zip(*(time.sleep(0.3) or watched.usage() for _ in range(7)))
+    return min(memory), min(threads), min(files, key=Counter.total)  # A sample has some files open for a moment.
 
 
 def start_servers(stack):
@@ -124,7 +125,8 @@ table = Table(f"{blows} blows in {SECONDS / 60:g} minutes; {mortal.runs} runs of
 memory, threads, files = zip(*usages)
 table.add(memory[-1] <= MEMORY_SLACK * memory[0], "Its own memory in KiB, after each round", str(memory))
 table.add(threads[-1] <= threads[0], "Threads", str(threads))
-table.add(files[-1] <= files[0], "Descriptors", str(files))
+counts = tuple(one.total() for one in files)
+table.add(counts[-1] <= counts[0], "Descriptors", f"{counts}; new since the first round: {dict(files[-1] - files[0])}")
 falls = survivor.falls + mortal.falls
 table.add(not falls, f"Counters that fell, in {survivor.scrapes + mortal.scrapes} scrapes", "; ".join(falls[:5]) or "0")
 slowest = max(survivor.slowest, mortal.slowest)

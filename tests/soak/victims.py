@@ -7,6 +7,7 @@ import signal
 import subprocess
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 from exporter import Exporter
@@ -26,6 +27,16 @@ def has_ended(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z")
     except OSError:
         return True
+
+
+def open_files(process_folder):
+    """Sockets and pipes are counted by kind. The two files kept for each living process of a server are no leak."""
+    names = Counter()
+    for descriptor in (process_folder / "fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            names[re.sub(r":\[\d+\]", "", os.readlink(descriptor))] += 1
+    followed = (re.fullmatch(r"/proc/(\d+)/(stat|task/\1/children)", name) for name in names)
+    return names - Counter(file[0] for file in followed if file and not has_ended(file[1]))
 
 
 class Victim:
@@ -105,7 +116,7 @@ class Watched:
         return sum(interval["seconds"] for interval in self.saved)
 
     def usage(self):
-        """KiB of its own memory, threads and descriptors, with those of its helpers."""
+        """KiB of its own memory, threads and open files, with those of its helpers."""
         folders = [Path(f"/proc/{pid}") for pid in (self.process.pid, *children_of(self.process.pid))]
         memory = sum(int(re.search(r"Pss_Anon:\s+(\d+)", (one / "smaps_rollup").read_text())[1]) for one in folders)
-        return memory, *(sum(len(os.listdir(one / part)) for one in folders) for part in ("task", "fd"))
+        return memory, sum(len(os.listdir(one / "task")) for one in folders), sum(map(open_files, folders), Counter())
