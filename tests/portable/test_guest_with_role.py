@@ -72,9 +72,11 @@ def test_it_installs_and_configures_and_then_changes_nothing(machine, play, tmp_
     assert changes_and_failures(second) == (0, 0, 0) and service["InvocationID"] == started, second
 
     # A failed upgrade may have replaced any of the files, so going back must install the old package again.
-    (tmp_path / "mitigation-exporter_9_amd64.deb").write_text("This is no package.")
+    (tmp_path / "mitigation-exporter_9_amd64.deb").write_text(
+        "This is long enough for dpkg to see that it is no package."
+    )
     failed = play(**settings, package_dir=str(tmp_path))
-    assert changes_and_failures(failed)[1:] == (1, 0) and "dpkg-deb: error" in failed, failed
+    assert changes_and_failures(failed)[1:] == (1, 0) and "not a Debian format archive" in failed, failed
     back = play(**settings)
     assert changes_and_failures(back)[1:] == (0, 0) and "Setting up mitigation-exporter" in back, back
 
