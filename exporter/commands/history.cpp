@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <iostream>
 
@@ -54,18 +53,22 @@ model::History joined(model::History present, model::History imported) {
   return present;
 }
 
+void say_how_to_undo(std::string_view opening, const std::filesystem::path& copy) {
+  spdlog::info("{}, stop the exporter, move history.db and its journal aside, and rename {} to history.db", opening,
+               base::to_printable(copy.string()));
+}
+
 // An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
-std::filesystem::path replace_keeping_a_copy(Store& store, const std::filesystem::path& folder,
-                                             const model::History& history) {
-  auto copy = keep_before_import(folder);
+void replace_keeping_a_copy(Store& store, const std::filesystem::path& folder, const model::History& history) {
+  const auto copy = keep_before_import(folder);
   try {
     store.replace(history);
   } catch (const std::exception&) {
-    // Nothing has changed, and the exporter may need the room.
-    ::unlink(copy.c_str());
+    // The exporter may need the room, but a disk can also fail just after the commit.
+    if (!remove_if_same_as_history(copy)) say_how_to_undo("the import may have been saved. To undo it", copy);
     throw;
   }
-  return copy;
+  say_how_to_undo("to undo this import", copy);
 }
 
 }  // namespace
@@ -117,9 +120,7 @@ void import_history(const Settings& settings) {
   if (present.empty()) {
     store.replace(history);
   } else {
-    spdlog::info(
-        "to undo this import, stop the exporter, move history.db and its journal aside, and rename {} to history.db",
-        base::to_printable(replace_keeping_a_copy(store, folder, history).string()));
+    replace_keeping_a_copy(store, folder, history);
   }
   give_files_to_owner_of(folder);
   spdlog::info("the history in {} now has {} epochs", place, history.size());

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include "base/attempt.hpp"
 #include "os/checked.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -30,6 +31,10 @@ void give_to_owner_of(const std::filesystem::path& folder, const std::string& fi
   if (::geteuid() != 0 || ::stat(folder.c_str(), &owner) != 0) return;
   if (::lchown(file.c_str(), owner.st_uid, owner.st_gid) != 0 && errno != ENOENT)
     os::checked(-1, "cannot hand over " + file);
+}
+
+std::string bytes_of(const std::filesystem::path& file) {
+  return os::read_file(file, std::filesystem::file_size(file));
 }
 
 }  // namespace
@@ -73,14 +78,20 @@ bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folde
 }
 
 std::filesystem::path keep_before_import(const std::filesystem::path& folder) {
-  const auto file = history_file_in(folder);
-  const auto bytes = os::read_file(file, std::filesystem::file_size(file));
+  const auto bytes = bytes_of(history_file_in(folder));
   for (int number = 1;; ++number) {
     auto path = folder / ("before-import-" + std::to_string(number) + ".db");
     if (!os::create_file(path, bytes)) continue;
     give_to_owner_of(folder, path);
     return path;
   }
+}
+
+bool remove_if_same_as_history(const std::filesystem::path& copy) {
+  bool is_same = false;
+  const auto outcome =
+      base::attempt([&] { is_same = bytes_of(copy) == bytes_of(history_file_in(copy.parent_path())); });
+  return outcome.health == base::Health::up && is_same && ::unlink(copy.c_str()) == 0;
 }
 
 void give_files_to_owner_of(const std::filesystem::path& folder) {

@@ -31,6 +31,9 @@ bool still_holds(const os::Descriptor& claim, const std::filesystem::path& folde
 // be claimed, and no transaction open.
 std::filesystem::path keep_before_import(const std::filesystem::path& folder);
 
+// Removes such a copy only if the history beside it can be read and still has the same bytes, and says whether it did.
+bool remove_if_same_as_history(const std::filesystem::path& copy);
+
 // So that a service can still write what root has imported for it.
 void give_files_to_owner_of(const std::filesystem::path& folder);
 

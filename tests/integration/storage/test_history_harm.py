@@ -154,6 +154,27 @@ def test_an_import_without_room_leaves_the_folder_as_it_was(binary, small_disk, 
     assert (seen / "history.db").read_bytes() == before and list(seen.glob("before*")) == []
 
 
+def test_an_import_on_a_failing_disk_changes_nothing_or_can_be_undone(binary, run, state):
+    before = RELEASED.with_name("history-5.db").read_bytes()
+    later = subprocess.check_output([ROOT / "tools/demo-history"], text=True)
+    saved_though_it_failed = 0
+    for sync in count(1):
+        shutil.rmtree(state, ignore_errors=True)
+        state.mkdir(parents=True)
+        (state / "history.db").write_bytes(before)
+        old = run("history", "export").stdout
+        failing = ["--trace=fsync,fdatasync", f"--inject=fsync,fdatasync:error=EIO:when={sync}"]
+        command = [program("strace"), *failing, binary, "history", "import", "-"]
+        done = subprocess.run(command, env=ENVIRONMENT, input=later, capture_output=True, text=True)
+        if "INJECTED" not in done.stderr:
+            break
+        if run("history", "export").stdout != old:
+            saved_though_it_failed += "disk I/O error" in done.stderr
+            assert (state / "before-import-1.db").read_bytes() == before
+            assert "before-import-1.db to history.db" in done.stderr
+    assert saved_though_it_failed
+
+
 @pytest.mark.threaded
 @pytest.mark.parametrize("cause", ["disk is full", "readonly"])
 def test_what_a_full_or_read_only_disk_refuses_is_saved_later(serve, binary, small_disk, tmp_path, cause):
