@@ -90,10 +90,10 @@ std::unique_ptr<probes::Profiler> fork_profiler(const Settings& settings, const 
 Sampler::Sampler(const Settings& settings, const SamplingPlan& plan, std::unique_ptr<probes::Profiler> profiler,
                  probes::Profiler::Scope scope)
     : deadline_{plan.deadline},
+      tracker_{tracking_with_replicas(settings)},
       switch_partner_{drop_privileges_and_fork_partner(settings)},
       profiler_{std::move(profiler)},
-      collection_{settings.collection, settings.collectors_off},
-      tracker_{tracking_with_replicas(settings)} {
+      collection_{settings.collection, settings.collectors_off} {
   if (profiler_) {
     scope.other_helper = switch_partner_.get();
     profiler_->start(scope);

@@ -74,11 +74,11 @@ class Sampler {
  private:
   base::Seconds deadline_;
   std::mutex mutex_;
+  model::Tracker tracker_;  // Its replicas are read from the program's file, which may take root's capabilities.
   std::unique_ptr<os::Helper> switch_partner_;
   std::unique_ptr<probes::Profiler> profiler_;
   collectors::Collection collection_;
   std::optional<probes::Background> probes_;
-  model::Tracker tracker_;
   HealthLog health_log_;
   DecisionLog decision_log_;
   std::shared_ptr<const model::Snapshot> last_;

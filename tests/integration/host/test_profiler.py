@@ -240,6 +240,9 @@ def test_root_prices_thunks_with_a_program_that_only_its_owner_may_read(binary, 
     os.chmod(private, 0o700)
     found = json.loads(subprocess.check_output([private, *with_safe_ret, "--format=json"], env=ENVIRONMENT))
     assert "this_host" in [term["evidence"] for term in found["overhead"]["terms"] if term["part"] == "kernel_code"]
+    forecast = [private, "forecast", *with_safe_ret[1:], "--duration=1s"]
+    done = subprocess.run(forecast, env=ENVIRONMENT, capture_output=True, text=True)
+    assert done.returncode == 0 and "timings of the thunks" not in done.stderr
 
 
 @pytest.mark.usefixtures("privilege")
