@@ -29,7 +29,7 @@ void make_null_calls() {
   }
 }
 
-std::set<std::uint64_t> learn_copying(OwnSamples& own) {
+std::set<std::uint64_t> learn_copying(OwnSamples& own, const KernelSymbols& symbols) {
   const os::Descriptor file{::memfd_create("calibration", MFD_CLOEXEC)};
   if (file.get() < 0) return {};
   const os::Mapping memory{copy_pages};
@@ -37,11 +37,13 @@ std::set<std::uint64_t> learn_copying(OwnSamples& own) {
 
   std::set<std::uint64_t> found;
   const auto learn = [&](const auto& work) {
-    const auto address = commonest_kernel_address(own.during(copy_time, work), least_copy_share);
+    const auto address = copying_address_in(own.during(copy_time, work), symbols);
     if (address) found.insert(*address);
   };
   learn([&] { return ::pwrite(file.get(), bytes.data(), bytes.size(), 0); });
   learn([&] { return ::pread(file.get(), bytes.data(), bytes.size(), 0); });
+  // Fresh pages can take longer to hand out than to clear, and only the symbols tell which was found.
+  if (symbols.size() == 0) return found;
   learn([&] {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
     ::munmap(::mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, flags, -1, 0), bytes.size());
@@ -79,11 +81,18 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
   return most->first;
 }
 
-Calibration calibrate(ThunkAddresses thunks, bool with_indirect_calls) {
+std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols) {
+  std::erase_if(samples, [&](const ClockSample& sample) {
+    return sample.in_kernel && turns_interrupts_on(symbols, sample.address);
+  });
+  return commonest_kernel_address(samples, least_copy_share);
+}
+
+Calibration calibrate(const KernelSymbols& symbols, ThunkAddresses thunks, bool with_indirect_calls) {
   OwnSamples own{with_indirect_calls};
   const auto samples = own.during(null_call_time, make_null_calls);
   Calibration calibration{
-      {commonest_kernel_address(samples, least_entry_share), learn_copying(own), std::move(thunks)}};
+      {commonest_kernel_address(samples, least_entry_share), learn_copying(own, symbols), std::move(thunks)}};
   for (const auto& sample : samples) calibration.addresses.count(sample, calibration.null_calls);
   return calibration;
 }

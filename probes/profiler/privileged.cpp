@@ -141,7 +141,7 @@ void PrivilegedSide::run(const os::Channel& exporter) {
     const auto thunks = thunks_among(addresses);
     const bool sees_indirect_calls = thunks.retpolines && can_see_indirect_calls();
     // The filter's cost would be a large part of a null call. The thunks' turns all come after it, to be alike.
-    calibration = calibrate(std::move(addresses), sees_indirect_calls);
+    calibration = calibrate(*symbols, std::move(addresses), sees_indirect_calls);
     calibrator.emplace(thunks, replica_, sees_indirect_calls, calibration.addresses);
     confine();
     calibrator->start(settings_);

@@ -62,7 +62,11 @@ std::optional<Thunk> ThunkAddresses::thunk_marked_by(const ClockSample& sample) 
 }
 
 bool ThunkAddresses::turns_interrupts_on(std::uint64_t address) const {
-  const auto function = symbols_->function_at(address);
+  return probes::turns_interrupts_on(*symbols_, address);
+}
+
+bool turns_interrupts_on(const KernelSymbols& symbols, std::uint64_t address) {
+  const auto function = symbols.function_at(address);
   return function &&
          std::ranges::any_of(ends_of_interrupts_off, [&](auto start) { return function->name.starts_with(start); });
 }

@@ -10,6 +10,9 @@
 
 namespace probes {
 
+// A sample there was due at some time while they were off, so it says nothing of the code that ran.
+bool turns_interrupts_on(const KernelSymbols& symbols, std::uint64_t address);
+
 // Finds the marks of the kernel's thunks: the samples in a thunk, and those at the start of a function.
 //
 // Far more samples land where a thunk leads than in it. The start of a function marks a retpoline if the call was
@@ -21,7 +24,6 @@ class ThunkAddresses {
 
   [[nodiscard]] bool has(model::Thunk thunk) const;
   [[nodiscard]] std::optional<model::Thunk> thunk_marked_by(const ClockSample& sample) const;
-  // A sample there was due at some time while they were off, so it says nothing of the code that ran.
   [[nodiscard]] bool turns_interrupts_on(std::uint64_t address) const;
 
  private:

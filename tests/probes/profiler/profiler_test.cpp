@@ -27,6 +27,15 @@ TEST_CASE("a kernel address needs a real pile of samples") {
   CHECK_FALSE(probes::commonest_kernel_address(samples, 0.2));
 }
 
+TEST_CASE("the end of a lock is never taken for the instruction that clears pages") {
+  const probes::KernelSymbols symbols{
+      "ffffffff81001000 T clear_page_erms\nffffffff81002000 T _raw_spin_unlock_irqrestore\n"};
+  std::vector samples(50, in_kernel(0xffffffff8100201d));
+  CHECK_FALSE(probes::copying_address_in(samples, symbols));
+  samples.insert(samples.end(), 30, in_kernel(0xffffffff81001007));
+  CHECK(probes::copying_address_in(samples, symbols) == 0xffffffff81001007);
+}
+
 TEST_CASE("each sample is counted in one place") {
   const ClockSample leaving{.process = 7, .just_returned = true};
   probes::SampleCounter counter{{1, {2, 3}}};
