@@ -53,9 +53,9 @@ model::History joined(model::History present, model::History imported) {
   return present;
 }
 
-void say_how_to_undo(std::string_view opening, const std::filesystem::path& copy) {
-  spdlog::info("{}, stop the exporter, move history.db and its journal aside, and rename {} to history.db", opening,
-               base::to_printable(copy.string()));
+std::string how_to_undo(const std::filesystem::path& copy) {
+  return fmt::format("stop the exporter, move history.db and its journal aside, and rename {} to history.db",
+                     base::to_printable(copy.string()));
 }
 
 // An export does not say whose it is, so only the user can tell that this was the wrong history to add it to.
@@ -65,10 +65,11 @@ void replace_keeping_a_copy(Store& store, const std::filesystem::path& folder, c
     store.replace(history);
   } catch (const std::exception&) {
     // The exporter may need the room, but a disk can also fail just after the commit.
-    if (!remove_if_same_as_history(copy)) say_how_to_undo("the import may have been saved. To undo it", copy);
+    if (!remove_if_same_as_history(copy))
+      spdlog::error("the import may have been saved. To undo it, {}", how_to_undo(copy));
     throw;
   }
-  say_how_to_undo("to undo this import", copy);
+  spdlog::info("to undo this import, {}", how_to_undo(copy));
 }
 
 }  // namespace

@@ -82,9 +82,8 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
 }
 
 std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols) {
-  std::erase_if(samples, [&](const ClockSample& sample) {
-    return sample.in_kernel && turns_interrupts_on(symbols, sample.address);
-  });
+  // They still count among all the samples, or a lesser address would reach the share.
+  for (auto& sample : samples) sample.in_kernel = sample.in_kernel && !turns_interrupts_on(symbols, sample.address);
   return commonest_kernel_address(samples, least_copy_share);
 }
 

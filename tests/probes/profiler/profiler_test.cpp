@@ -32,7 +32,9 @@ TEST_CASE("the end of a lock is never taken for the instruction that clears page
       "ffffffff81001000 T clear_page_erms\nffffffff81002000 T _raw_spin_unlock_irqrestore\n"};
   std::vector samples(50, in_kernel(0xffffffff8100201d));
   CHECK_FALSE(probes::copying_address_in(samples, symbols));
-  samples.insert(samples.end(), 30, in_kernel(0xffffffff81001007));
+  samples.insert(samples.end(), 11, in_kernel(0xffffffff81001007));
+  CHECK_FALSE(probes::copying_address_in(samples, symbols));
+  samples.insert(samples.end(), 20, in_kernel(0xffffffff81001007));
   CHECK(probes::copying_address_in(samples, symbols) == 0xffffffff81001007);
 }
 
