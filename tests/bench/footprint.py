@@ -110,14 +110,14 @@ def steady(postgres, folder, table):
 
 
 def throughput(postgres, folder, table):
-    """The start samples as densely as `measure` does, so it has that limit, and a figure of its own."""
+    """The start samples more densely, so it has a figure of its own."""
     with rig.ours(BINARY, postgres, folder) as we:
         started_at = time.monotonic()
         first = turns.compare(we, postgres, SCRAPE_INTERVAL, pairs=2500)
         time.sleep(max(0, started_at + STARTING_SECONDS - time.monotonic()))
         found = turns.compare(we, postgres, SCRAPE_INTERVAL)
     title = f"pgbench's TPS in our first minutes, against that without us, in {first.pairs:,} pairs"
-    table.add(first.on / first.off >= 0.99, title, f"{first.on:,.0f}", f"{first.off:,.0f}", str(first))
+    table.add(first.low >= -0.005, title, f"{first.on:,.0f}", f"{first.off:,.0f}", str(first))
     title = f"pgbench's TPS after them, in {found.pairs:,} pairs"
     table.add(found.low >= -0.005, title, f"{found.on:,.0f}", f"{found.off:,.0f}", str(found))
 
