@@ -34,6 +34,16 @@ class Exporter:
     def until(self, condition, timeout=45):
         return wait_for(lambda: condition(metrics := self.scrape()) and metrics, timeout)
 
+    def until_the_probes_have_rested(self):
+        """A round is paid for afterwards, and a stall of the machine can make any round long. This waits for the end
+        of the one that may be running, and for the next, which shows that the rest between them is over."""
+
+        def rounds(metrics):
+            return sum(metrics.by("mitigation_probe_rounds_total", "probe").values())
+
+        so_far = rounds(self.fresh())
+        return self.until(lambda metrics: rounds(metrics) >= so_far + 2, timeout=120)
+
     def kill(self):
         self.process.kill()
         self.process.wait()

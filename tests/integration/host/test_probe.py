@@ -34,22 +34,26 @@ def cpus_visited(exporter):
 @pytest.mark.threaded
 def test_the_budget_holds_however_often_anyone_scrapes(serve):
     budget = 0.005
-    start = time.monotonic()
     exporter = serve(f"--probe.budget={budget}")
     exporter.until(lambda metrics: (metrics.get(ROUNDS, probe="syscall") or 0) > 0)
+    tasks = (probe_thread(exporter), child_named(exporter.process.pid, "mitigation_peer"))
+
+    def by_the_kernels_account():
+        return sum(int(Path(f"/proc/{task}/schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
     def scrape_for_a_while(_):
         while time.monotonic() - start < 8:
             exporter.scrape()
             time.sleep(0.02)
 
+    start = time.monotonic()
+    before = by_the_kernels_account()  # The first rounds are outside the budget.
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(scrape_for_a_while, range(4)))
-    # The kernel's own account, not the exporter's. The last round is not yet slept off.
-    tasks = (probe_thread(exporter), child_named(exporter.process.pid, "mitigation_peer"))
-    used = sum(int(Path(f"/proc/{task}/schedstat").read_text().split()[0]) for task in tasks) / 1e9
-    assert 0 < used <= 1.25 * budget * (time.monotonic() - start)
-    assert exporter.fresh().get("mitigation_probe_cpu_seconds_total") == pytest.approx(used, rel=0.5)
+    used = by_the_kernels_account() - before
+    metrics = exporter.until_the_probes_have_rested()
+    assert 0 < used <= 1.05 * budget * (time.monotonic() - start)
+    assert metrics.get("mitigation_probe_cpu_seconds_total") == pytest.approx(by_the_kernels_account(), rel=0.5)
 
 
 @pytest.mark.skipif(len(ALLOWED) < 2, reason="needs two CPUs")

@@ -84,11 +84,10 @@ def test_serving_keeps_to_its_rate_of_samples_and_publishes_a_consistent_overhea
     start = time.monotonic()
     exporter = serve("--probe.budget=0.005", *busy_host.flags)
     metrics = exporter.until(lambda metrics: profiling(metrics) and metrics.get(SAMPLES) > 400)
-    assert metrics.get(SAMPLES) <= 7 * min(19.3 * os.cpu_count(), 97.3) * (time.monotonic() - start)
-    time.sleep(5)
-    assert (
-        exporter.scrape().get(SAMPLES) - metrics.get(SAMPLES) > 5 * min(19.3 * os.cpu_count(), 97.3) * 1.5
-    ), "the start is not dense"
+    usual_rate = min(19.3 * os.cpu_count(), 97.3)
+    assert metrics.get(SAMPLES) <= 7 * usual_rate * (time.monotonic() - start)
+    # Only a dense start ever gets this far ahead of the usual rate.
+    exporter.until(lambda metrics: metrics.get(SAMPLES) > 1.25 * usual_rate * (time.monotonic() - start))
 
     low, ratio, high = (metrics.get(f"mitigation_overhead_{end}ratio") for end in ("low_", "", "high_"))
     assert 0 <= low < ratio < high <= 1

@@ -73,17 +73,19 @@ def test_idle_and_dripping_clients_do_not_hold_up_a_scrape_and_are_dropped(serve
 
 
 def test_fifty_scrapers_at_once_share_one_query_a_second_and_the_probes_keep_their_budget(postgres, serve):
-    budget = 0.02  # so that a single round, which is paid for afterwards, is little of it
+    budget, spent = 0.02, "mitigation_probe_cpu_seconds_total"
     postgres.sql("ALTER ROLE monitor SET log_statement = 'all'")
     start = time.monotonic()
     exporter = serve(f"--probe.budget={budget}", dsn=postgres.dsn)
     exporter.until(lambda metrics: metrics.up("postgres") == 1)
+    at_first = exporter.scrape().get(spent)  # The first rounds are outside the budget.
 
     together = threading.Barrier(50, timeout=30)
     with ThreadPoolExecutor(50) as pool:
         while time.monotonic() - start < 10:
             assert all(pool.map(lambda _: together.wait() >= 0 and exporter.scrape().up("postgres"), range(100)))
-    probes_spent = exporter.fresh().get("mitigation_probe_cpu_seconds_total")
+    probes_spent = exporter.scrape().get(spent) - at_first
+    exporter.until_the_probes_have_rested()
     elapsed = time.monotonic() - start
     assert 1 <= postgres.log().count("pg_stat_database") <= elapsed + 1
     assert len(postgres.monitor_backends()) == 1
