@@ -1,9 +1,11 @@
 #include "probes/profiler/kernel_addresses.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <csignal>
 #include <map>
 
 #include "base/errors.hpp"
@@ -14,12 +16,15 @@ namespace {
 using base::Seconds;
 
 constexpr Seconds null_call_time{0.2};
-constexpr Seconds copy_time{0.016};
+constexpr Seconds copy_time{0.024};
 constexpr std::size_t fewest_samples_at_address = 10;
 constexpr double least_entry_share = 0.02;
-constexpr double least_copy_share = 0.2;
+// Under Safe RET, a copy between warm pages has only about 15% of its call's samples.
+constexpr double least_copy_share = 0.08;
+constexpr double least_clear_share = 0.2;
 constexpr std::size_t copy_pages = 64;
 constexpr int null_call_pairs = 500;  // between two looks at the clock
+constexpr int lock_turns = 100;
 
 // Two calls that cost the same, so that only the code they share can be the commonest address.
 void make_null_calls() {
@@ -29,26 +34,44 @@ void make_null_calls() {
   }
 }
 
+// These calls take the two kinds of lock that turn interrupts off, and do little else.
+void take_locks() {
+  cpu_set_t cpus;
+  sigset_t all;
+  sigset_t before;
+  ::sigfillset(&all);
+  for (int turn = 0; turn < lock_turns; ++turn) {
+    ::sched_getaffinity(0, sizeof cpus, &cpus);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before);
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+}
+
 std::set<std::uint64_t> learn_copying(OwnSamples& own, const KernelSymbols& symbols) {
   const os::Descriptor file{::memfd_create("calibration", MFD_CLOEXEC)};
   if (file.get() < 0) return {};
   const os::Mapping memory{copy_pages};
   const auto bytes = memory.bytes();
-
-  std::set<std::uint64_t> found;
-  const auto learn = [&](const auto& work) {
-    const auto address = copying_address_in(own.during(copy_time, work), symbols);
-    if (address) found.insert(*address);
-  };
-  learn([&] { return ::pwrite(file.get(), bytes.data(), bytes.size(), 0); });
-  learn([&] { return ::pread(file.get(), bytes.data(), bytes.size(), 0); });
-  // Fresh pages can take longer to hand out than to clear, and only the symbols tell which was found.
-  if (symbols.size() == 0) return found;
-  learn([&] {
+  const auto samples_of = [&](const auto& work) { return own.during(copy_time, work); };
+  const auto write = [&] { return ::pwrite(file.get(), bytes.data(), bytes.size(), 0); };
+  const auto read = [&] { return ::pread(file.get(), bytes.data(), bytes.size(), 0); };
+  const auto clear = [&] {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
     ::munmap(::mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, flags, -1, 0), bytes.size());
-  });
+  };
+
+  std::set<std::uint64_t> found;
+  for (const auto address :
+       {copying_address_in(samples_of(write), symbols), copying_address_in(samples_of(read), symbols),
+        clearing_address_in(samples_of(clear), samples_of(take_locks), symbols)}) {
+    if (address) found.insert(*address);
+  }
   return found;
+}
+
+// Those that are set aside still count among all the samples, or a lesser address would reach the share.
+void set_aside(std::vector<ClockSample>& samples, const auto& is_ruled_out) {
+  for (auto& sample : samples) sample.in_kernel = sample.in_kernel && !is_ruled_out(sample.address);
 }
 
 }  // namespace
@@ -82,9 +105,19 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
 }
 
 std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols) {
-  // They still count among all the samples, or a lesser address would reach the share.
-  for (auto& sample : samples) sample.in_kernel = sample.in_kernel && !turns_interrupts_on(symbols, sample.address);
+  set_aside(samples, [&](std::uint64_t address) { return turns_interrupts_on(symbols, address); });
   return commonest_kernel_address(samples, least_copy_share);
+}
+
+std::optional<std::uint64_t> clearing_address_in(std::vector<ClockSample> samples,
+                                                 const std::vector<ClockSample>& control,
+                                                 const KernelSymbols& symbols) {
+  if (!commonest_kernel_address(control, 0)) return std::nullopt;
+  set_aside(samples, [&](std::uint64_t address) {
+    return turns_interrupts_on(symbols, address) ||
+           std::ranges::find(control, address, &ClockSample::address) != control.end();
+  });
+  return commonest_kernel_address(samples, least_clear_share);
 }
 
 Calibration calibrate(const KernelSymbols& symbols, ThunkAddresses thunks, bool with_indirect_calls) {

@@ -27,16 +27,21 @@ struct KernelAddresses {
 // The kernel address with the most samples, if it has at least this share of them all.
 std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSample>& samples, double least_share);
 
-// The instruction that copies or clears, among the samples of work that does so. Samples also pile up where a lock
+// The instruction that copies, among the samples of work that does so. Samples also pile up where a lock
 // turns interrupts back on, but all kernel code shares that address, and thunks do slow it.
 std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols);
+
+// The instruction that clears pages. Handing them out can take longer, mostly under locks. The control is work that
+// takes locks and clears nothing, so it shows their ends even where the kernel hides its symbols.
+std::optional<std::uint64_t> clearing_address_in(std::vector<ClockSample> samples,
+                                                 const std::vector<ClockSample>& control, const KernelSymbols& symbols);
 
 struct Calibration {
   KernelAddresses addresses;
   model::Tally null_calls;
 };
 
-// Takes about a quarter of a second of the calling thread's time.
+// Takes about a third of a second of the calling thread's time.
 Calibration calibrate(const KernelSymbols& symbols, ThunkAddresses thunks, bool with_indirect_calls);
 
 }  // namespace probes

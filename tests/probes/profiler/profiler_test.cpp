@@ -27,15 +27,33 @@ TEST_CASE("a kernel address needs a real pile of samples") {
   CHECK_FALSE(probes::commonest_kernel_address(samples, 0.2));
 }
 
-TEST_CASE("the end of a lock is never taken for the instruction that clears pages") {
+TEST_CASE("a copy between warm pages is found, and the end of a lock is not taken for it") {
   const probes::KernelSymbols symbols{
-      "ffffffff81001000 T clear_page_erms\nffffffff81002000 T _raw_spin_unlock_irqrestore\n"};
-  std::vector samples(50, in_kernel(0xffffffff8100201d));
-  CHECK_FALSE(probes::copying_address_in(samples, symbols));
+      "ffffffff81001000 T _copy_to_iter\nffffffff81002000 T _raw_spin_unlock_irqrestore\n"};
+  std::vector samples(220, in_kernel(0xffffffff8100201d));
   samples.insert(samples.end(), 11, in_kernel(0xffffffff81001007));
   CHECK_FALSE(probes::copying_address_in(samples, symbols));
   samples.insert(samples.end(), 20, in_kernel(0xffffffff81001007));
   CHECK(probes::copying_address_in(samples, symbols) == 0xffffffff81001007);
+}
+
+TEST_CASE("without symbols, the control tells the end of a lock from the instruction that clears pages") {
+  constexpr std::uint64_t lock = 1;
+  constexpr std::uint64_t clear = 2;
+  std::vector control(100, in_kernel(3));
+  control.push_back(in_kernel(lock));
+  std::vector samples(50, in_kernel(lock));
+  samples.insert(samples.end(), 11, in_kernel(clear));
+  CHECK_FALSE(probes::clearing_address_in(samples, control, {}));
+  samples.insert(samples.end(), 20, in_kernel(clear));
+  CHECK(probes::clearing_address_in(samples, control, {}) == clear);
+  CHECK_FALSE(probes::clearing_address_in(samples, {}, {}));
+}
+
+TEST_CASE("the symbols rule out an end of interrupts-off that the control missed") {
+  const probes::KernelSymbols symbols{"ffffffff81002000 T handle_softirqs\n"};
+  const std::vector samples(50, in_kernel(0xffffffff8100201d));
+  CHECK_FALSE(probes::clearing_address_in(samples, std::vector(100, in_kernel(3)), symbols));
 }
 
 TEST_CASE("each sample is counted in one place") {
