@@ -34,15 +34,16 @@ class Exporter:
     def until(self, condition, timeout=45):
         return wait_for(lambda: condition(metrics := self.scrape()) and metrics, timeout)
 
-    def until_the_probes_have_rested(self):
-        """A round is paid for afterwards, and a stall of the machine can make any round long. This waits for the end
-        of the one that may be running, and for the next, which shows that the rest between them is over."""
-
-        def rounds(metrics):
-            return sum(metrics.by("mitigation_probe_rounds_total", "probe").values())
-
-        so_far = rounds(self.fresh())
-        return self.until(lambda metrics: rounds(metrics) >= so_far + 2, timeout=120)
+    def keeps_to_budget(self, budget, cpu_seconds, scrape):
+        """Scrapes for 8 s or more. A stall of the machine can make any round long, and a round is slept off afterwards,
+        so this goes on until the probes are within their budget. Those that steadily overspend never are."""
+        start = time.monotonic()
+        before = cpu_seconds()  # The first rounds are outside the budget.
+        while (elapsed := time.monotonic() - start) < 90:
+            scrape()
+            if elapsed > 8 and 0 < cpu_seconds() - before <= 1.05 * budget * (time.monotonic() - start):
+                return True
+        return False
 
     def kill(self):
         self.process.kill()

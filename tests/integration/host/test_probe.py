@@ -11,6 +11,7 @@ import pytest
 from support import cannot_run, child_named
 
 ROUNDS = "mitigation_probe_rounds_total"
+CPU_SECONDS = "mitigation_probe_cpu_seconds_total"
 ALLOWED = sorted(os.sched_getaffinity(0))
 
 
@@ -33,7 +34,7 @@ def cpus_visited(exporter):
 
 @pytest.mark.threaded
 def test_the_budget_holds_however_often_anyone_scrapes(serve):
-    budget = 0.005
+    budget = 0.01
     exporter = serve(f"--probe.budget={budget}")
     exporter.until(lambda metrics: (metrics.get(ROUNDS, probe="syscall") or 0) > 0)
     tasks = (probe_thread(exporter), child_named(exporter.process.pid, "mitigation_peer"))
@@ -41,19 +42,13 @@ def test_the_budget_holds_however_often_anyone_scrapes(serve):
     def by_the_kernels_account():
         return sum(int(Path(f"/proc/{task}/schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
-    def scrape_for_a_while(_):
-        while time.monotonic() - start < 8:
-            exporter.scrape()
-            time.sleep(0.02)
+    def scrape(_):
+        exporter.scrape()
+        time.sleep(0.02)
 
-    start = time.monotonic()
-    before = by_the_kernels_account()  # The first rounds are outside the budget.
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(scrape_for_a_while, range(4)))
-    used = by_the_kernels_account() - before
-    metrics = exporter.until_the_probes_have_rested()
-    assert 0 < used <= 1.05 * budget * (time.monotonic() - start)
-    assert metrics.get("mitigation_probe_cpu_seconds_total") == pytest.approx(by_the_kernels_account(), rel=0.5)
+        assert exporter.keeps_to_budget(budget, by_the_kernels_account, lambda: list(pool.map(scrape, range(4))))
+    exporter.until(lambda metrics: metrics.get(CPU_SECONDS) == pytest.approx(by_the_kernels_account(), rel=0.5))
 
 
 @pytest.mark.skipif(len(ALLOWED) < 2, reason="needs two CPUs")

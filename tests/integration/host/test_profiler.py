@@ -21,10 +21,12 @@ UP = "mitigation_profiler_up"
 
 @pytest.fixture
 def load(syscall_mix):
-    """Keeps a CPU busy with system calls."""
-    with subprocess.Popen([syscall_mix, "share", "1", "120"]) as process:
-        yield
+    """Keeps half of the CPUs busy with system calls."""
+    processes = [subprocess.Popen([syscall_mix, "share", "1", "120"]) for _ in range(max(os.cpu_count() // 2, 1))]
+    yield
+    for process in processes:
         process.kill()
+        process.wait()
 
 
 def status_of(pid, field):

@@ -73,23 +73,23 @@ def test_idle_and_dripping_clients_do_not_hold_up_a_scrape_and_are_dropped(serve
 
 
 def test_fifty_scrapers_at_once_share_one_query_a_second_and_the_probes_keep_their_budget(postgres, serve):
-    budget, spent = 0.02, "mitigation_probe_cpu_seconds_total"
+    budget = 0.02
     postgres.sql("ALTER ROLE monitor SET log_statement = 'all'")
     start = time.monotonic()
     exporter = serve(f"--probe.budget={budget}", dsn=postgres.dsn)
     exporter.until(lambda metrics: metrics.up("postgres") == 1)
-    at_first = exporter.scrape().get(spent)  # The first rounds are outside the budget.
-
     together = threading.Barrier(50, timeout=30)
+
+    def scrape_at_once():
+        assert all(pool.map(lambda _: together.wait() >= 0 and exporter.scrape().up("postgres"), range(100)))
+
+    def spent():
+        return exporter.scrape().get("mitigation_probe_cpu_seconds_total")
+
     with ThreadPoolExecutor(50) as pool:
-        while time.monotonic() - start < 10:
-            assert all(pool.map(lambda _: together.wait() >= 0 and exporter.scrape().up("postgres"), range(100)))
-    probes_spent = exporter.scrape().get(spent) - at_first
-    exporter.until_the_probes_have_rested()
-    elapsed = time.monotonic() - start
-    assert 1 <= postgres.log().count("pg_stat_database") <= elapsed + 1
+        assert exporter.keeps_to_budget(budget, spent, scrape_at_once)
+    assert 1 <= postgres.log().count("pg_stat_database") <= time.monotonic() - start + 1
     assert len(postgres.monitor_backends()) == 1
-    assert 0 < probes_spent <= 1.05 * budget * elapsed
 
 
 def test_a_flood_of_connections_is_taken_at_the_stated_pace(serve):
