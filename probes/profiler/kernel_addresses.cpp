@@ -105,16 +105,16 @@ std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSam
 }
 
 std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols) {
-  set_aside(samples, [&](std::uint64_t address) { return turns_interrupts_on(symbols, address); });
+  set_aside(samples, [&](std::uint64_t address) { return is_shared_by_all_code(symbols, address); });
   return commonest_kernel_address(samples, least_copy_share);
 }
 
 std::optional<std::uint64_t> clearing_address_in(std::vector<ClockSample> samples,
                                                  const std::vector<ClockSample>& control,
                                                  const KernelSymbols& symbols) {
-  if (!commonest_kernel_address(control, 0)) return std::nullopt;
+  if (symbols.size() == 0 && !commonest_kernel_address(control, 0)) return std::nullopt;
   set_aside(samples, [&](std::uint64_t address) {
-    return turns_interrupts_on(symbols, address) ||
+    return is_shared_by_all_code(symbols, address) ||
            std::ranges::find(control, address, &ClockSample::address) != control.end();
   });
   return commonest_kernel_address(samples, least_clear_share);

@@ -27,8 +27,8 @@ struct KernelAddresses {
 // The kernel address with the most samples, if it has at least this share of them all.
 std::optional<std::uint64_t> commonest_kernel_address(const std::vector<ClockSample>& samples, double least_share);
 
-// The instruction that copies, among the samples of work that does so. Samples also pile up where a lock
-// turns interrupts back on, but all kernel code shares that address, and thunks do slow it.
+// The instruction that copies, among the samples of work that does so. It is the commonest by far. Where there are
+// symbols, they also keep a thunk or the end of a lock from being taken for it.
 std::optional<std::uint64_t> copying_address_in(std::vector<ClockSample> samples, const KernelSymbols& symbols);
 
 // The instruction that clears pages. Handing them out can take longer, mostly under locks. The control is work that

@@ -36,6 +36,10 @@ const ThunkSymbol* thunk_named(std::string_view name) {
   return known == thunk_symbols.end() ? nullptr : known;
 }
 
+bool ends_interrupts_off(std::string_view name) {
+  return std::ranges::any_of(ends_of_interrupts_off, [&](auto start) { return name.starts_with(start); });
+}
+
 }  // namespace
 
 ThunkAddresses::ThunkAddresses(std::shared_ptr<const KernelSymbols> symbols) : symbols_{std::move(symbols)} {
@@ -62,13 +66,13 @@ std::optional<Thunk> ThunkAddresses::thunk_marked_by(const ClockSample& sample) 
 }
 
 bool ThunkAddresses::turns_interrupts_on(std::uint64_t address) const {
-  return probes::turns_interrupts_on(*symbols_, address);
+  const auto function = symbols_->function_at(address);
+  return function && ends_interrupts_off(function->name);
 }
 
-bool turns_interrupts_on(const KernelSymbols& symbols, std::uint64_t address) {
+bool is_shared_by_all_code(const KernelSymbols& symbols, std::uint64_t address) {
   const auto function = symbols.function_at(address);
-  return function &&
-         std::ranges::any_of(ends_of_interrupts_off, [&](auto start) { return function->name.starts_with(start); });
+  return function && (ends_interrupts_off(function->name) || thunk_named(function->name) != nullptr);
 }
 
 }  // namespace probes

@@ -10,8 +10,8 @@
 
 namespace probes {
 
-// A sample there was due at some time while they were off, so it says nothing of the code that ran.
-bool turns_interrupts_on(const KernelSymbols& symbols, std::uint64_t address);
+// Whether samples pile up there whatever the kernel does: in a thunk, or where interrupts come back on.
+bool is_shared_by_all_code(const KernelSymbols& symbols, std::uint64_t address);
 
 // Finds the marks of the kernel's thunks: the samples in a thunk, and those at the start of a function.
 //
@@ -24,6 +24,7 @@ class ThunkAddresses {
 
   [[nodiscard]] bool has(model::Thunk thunk) const;
   [[nodiscard]] std::optional<model::Thunk> thunk_marked_by(const ClockSample& sample) const;
+  // A sample there was due at some time while they were off, so it says nothing of the code that ran.
   [[nodiscard]] bool turns_interrupts_on(std::uint64_t address) const;
 
  private:

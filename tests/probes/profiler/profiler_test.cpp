@@ -50,10 +50,12 @@ TEST_CASE("without symbols, the control tells the end of a lock from the instruc
   CHECK_FALSE(probes::clearing_address_in(samples, {}, {}));
 }
 
-TEST_CASE("the symbols rule out an end of interrupts-off that the control missed") {
-  const probes::KernelSymbols symbols{"ffffffff81002000 T handle_softirqs\n"};
-  const std::vector samples(50, in_kernel(0xffffffff8100201d));
-  CHECK_FALSE(probes::clearing_address_in(samples, std::vector(100, in_kernel(3)), symbols));
+TEST_CASE("the symbols rule out what all kernel code shares, even if the control missed it") {
+  const std::string name = GENERATE("handle_softirqs", "srso_safe_ret", "clear_page_erms");
+  const probes::KernelSymbols symbols{"ffffffff81002000 T " + name + "\n"};
+  const std::vector samples(50, in_kernel(0xffffffff81002005));
+  CHECK(probes::clearing_address_in(samples, {}, symbols).has_value() == (name == "clear_page_erms"));
+  CHECK(probes::copying_address_in(samples, symbols).has_value() == (name == "clear_page_erms"));
 }
 
 TEST_CASE("each sample is counted in one place") {
