@@ -57,23 +57,30 @@ def peers(postgres, folder, table):
     compare("The same, against node_exporter with four collectors", 1e3 * own, 1e3 * least, 1, "ms")
 
 
+def side_by_side(programs, postgres, folder):
+    with ExitStack() as stack:
+        running = [stack.enter_context(rig.ours(programs[name], postgres, folder / name, *FRESH)) for name in programs]
+        cpu_per_scrape(running, 50)
+        return {
+            name: {
+                "CPU for a fresh scrape, in ms": 1e3 * seconds,
+                "Memory (PSS), in MiB": one.mebibytes(),
+                "Memory (RSS), in MiB": one.mebibytes("Rss"),
+            }
+            for name, one, seconds in zip(programs, running, cpu_per_scrape(running, 2000))
+        }
+
+
 def portable(postgres, folder, table):
     """The portable program beside this one."""
     made = subprocess.check_output([ROOT / "tools/package", "--portable"], text=True).splitlines()
     archive = next(path for path in made if path.endswith(".tar.gz"))
     subprocess.run(["tar", "--extract", "--strip-components=1", "--file", archive, "--directory", folder], check=True)
-    with ExitStack() as stack:
-        both = [
-            stack.enter_context(rig.ours(program, postgres, folder / name, *FRESH))
-            for name, program in (("portable", folder / "bin/mitigation_exporter"), ("native", BINARY))
-        ]
-        cpu_per_scrape(both, 50)
-        figures = {
-            "CPU for a fresh scrape, in ms": [1e3 * seconds for seconds in cpu_per_scrape(both, 2000)],
-            "Memory (PSS), in MiB": [one.mebibytes() for one in both],
-            "Memory (RSS), in MiB": [one.mebibytes("Rss") for one in both],
-        }
-    for title, (own, native) in figures.items():
+    programs = {"portable": folder / "bin/mitigation_exporter", "native": BINARY}
+    # Of two copies of one program, that which starts first takes about 6% more CPU time. So each starts first once.
+    runs = [side_by_side(dict(order), postgres, folder) for order in (programs.items(), reversed(programs.items()))]
+    for title in runs[0]["native"]:
+        own, native = (sum(run[name][title] for run in runs) / len(runs) for name in programs)
         table.add(
             own <= native, f"Portable against native: {title}", f"{own:.2f}", f"{native:.2f}", f"{own / native:.3f}"
         )
